@@ -1,0 +1,1 @@
+"""deck-git guards a git repository of Deck workflows."""

@@ -1,0 +1,3 @@
+from deck_git.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""A bounded tool loop, the model client and untrusted text. Knows neither Deck nor git."""

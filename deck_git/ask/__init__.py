@@ -1,0 +1,1 @@
+"""The model's tasks: routes, planning, authoring, suggestions and triage."""

@@ -1,0 +1,1 @@
+"""Forge events and `/deck` commands, as calls of `ask` and `gate`."""

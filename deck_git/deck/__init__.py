@@ -1,0 +1,1 @@
+"""Deck's language: YAML with positions, step kinds, variables, templates, conditions and runs."""

@@ -1,0 +1,89 @@
+"""A rendered spec as one target sees it. Kinds and rules are written against this, as if for a single host."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from deck_git.deck.spread import Probe, Spread
+from deck_git.deck.values import Path, Unknown, Value
+
+T = TypeVar("T")
+
+
+class Field:
+    """A place in a spec: `spec["source"]["url"].text`.
+
+    Code that reads a value which differs between hosts is run again for each distinct answer. Ask the narrowest
+    question, then: `field.blank` or `field.through(is_public)` has two answers where `field.text` may have 500.
+    A value of the wrong type, or one that failed to render, is already reported and reads as Unknown.
+    """
+
+    __slots__ = ("_node", "_probe", "path")
+
+    def __init__(self, node: Value, probe: Probe, path: Path = ()) -> None:
+        self._node, self._probe, self.path = node, probe, path
+
+    def __getitem__(self, key: str | int) -> "Field":
+        node = self._node
+        child = node.map(_child, key) if type(node) is Spread else _child(node, key)
+        return Field(child, self._probe, (*self.path, key))
+
+    def through(self, function: Callable[..., T], *args: Hashable) -> T:
+        """`function(value, *args)`, for a module-level function whose result has a faithful repr."""
+        if type(self._node) is Spread:
+            result: T = self._probe.pick(self._node.map(function, *args))
+            return result
+        return function(self.value, *args)
+
+    @property
+    def value(self) -> Value:
+        """The whole value: None if unset. It, or any part of it, may be Unknown."""
+        return pick_all(self._node, self._probe)
+
+    @property
+    def text(self) -> str | None:
+        """The text, trimmed as Deck trims it: "" if unset, None if only the site knows."""
+        return self.through(_text)
+
+    @property
+    def blank(self) -> bool:
+        """Whether it is certainly unset, or blank text, or an empty list or map."""
+        return _blank(self._node) if type(self._node) is not Spread else self.through(_blank)
+
+    def flag(self, default: bool = False) -> bool | None:
+        """A true-or-false field: `default` if unset, None if only the site knows."""
+        value = self.value
+        return default if value is None else value if isinstance(value, bool) else None
+
+    def children(self) -> list["Field"]:
+        """The items of a list or the values of a map, whose key is `path[-1]`. None of an Unknown."""
+        keys = self.through(_keys) if type(self._node) is Spread else _keys(self._node)
+        return [self[key] for key in keys]
+
+
+def pick_all(node: Value, probe: Probe) -> Value:
+    """One target's value of a tree that holds Spreads."""
+    if type(node) is dict:
+        return {key: pick_all(child, probe) for key, child in node.items()}
+    if type(node) is list:
+        return [pick_all(child, probe) for child in node]
+    return probe.pick(node)
+
+
+def _child(value: Value, key: str | int) -> Value:
+    if type(value) is dict:
+        return value.get(key)
+    if type(value) is list:
+        return value[key] if isinstance(key, int) and key < len(value) else None
+    return Unknown("any", value.shown) if type(value) is Unknown else None
+
+
+def _text(value: Value) -> str | None:
+    return "" if value is None else value.strip() if isinstance(value, str) else None
+
+
+def _blank(value: Value) -> bool:
+    return not value.strip() if isinstance(value, str) else value is None or value == [] or value == {}
+
+
+def _keys(value: Value) -> tuple[str | int, ...]:
+    return tuple(value) if type(value) is dict else tuple(range(len(value))) if type(value) is list else ()

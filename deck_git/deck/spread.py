@@ -1,0 +1,83 @@
+"""Values that differ between targets, and how to do work once for all the targets that agree.
+
+A target is one host with one OS family and one architecture. A set of targets is a bit mask.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeAlias, TypeVar
+
+from deck_git.deck.values import Value, fingerprint
+
+Targets: TypeAlias = int
+T = TypeVar("T")
+
+
+class Spread:
+    """Each of several values with its targets. Every target has exactly one."""
+
+    __slots__ = ("_by_target", "_mapped", "variants")
+
+    def __init__(self, variants: list[tuple[Targets, Value]]) -> None:
+        self.variants = variants
+        self._by_target = {first(variant[0]): variant for variant in variants}
+        self._mapped: dict[Hashable, Value] = {}
+
+    def at(self, target: int) -> tuple[Targets, Value]:
+        """One target's value, with all the targets that share it."""
+        if target not in self._by_target:
+            bit = 1 << target
+            self._by_target[target] = next(variant for variant in self.variants if variant[0] & bit)
+        return self._by_target[target]
+
+    def map(self, function: Callable[..., Any], *args: Hashable) -> Value:
+        """`function(value, *args)` for each value. Remembered, so pass a module-level function, not a lambda."""
+        key = (function, *args)
+        if key not in self._mapped:
+            self._mapped[key] = spread_of((targets, function(value, *args)) for targets, value in self.variants)
+        return self._mapped[key]
+
+
+def spread_of(variants: Iterable[tuple[Targets, Value]]) -> Value:
+    """The Spread of these values, or the plain value where all are equal."""
+    merged: dict[object, tuple[Targets, Value]] = {}
+    for targets, value in variants:
+        key = fingerprint(value)
+        merged[key] = (merged[key][0] | targets if key in merged else targets, value)
+    distinct = list(merged.values())
+    return distinct[0][1] if len(distinct) == 1 else Spread(distinct)
+
+
+def first(targets: Targets) -> int:
+    return (targets & -targets).bit_length() - 1
+
+
+class Probe:
+    """Stands for one target, and keeps track of the others that gave the same answer to all it was asked."""
+
+    __slots__ = ("alike", "target")
+
+    def __init__(self, targets: Targets) -> None:
+        self.alike = targets
+        self.target = first(targets)
+
+    def pick(self, value: Value) -> Value:
+        """This target's value, if it is a Spread."""
+        if type(value) is not Spread:
+            return value
+        targets, picked = value.at(self.target)
+        self.alike &= targets
+        return picked
+
+    def among(self, targets: Targets) -> bool:
+        inside = bool(targets >> self.target & 1)
+        self.alike &= targets if inside else ~targets
+        return inside
+
+
+def explore(targets: Targets, work: Callable[[Probe], T]) -> Iterator[tuple[Targets, T]]:
+    """Do `work`, written for one target, once for each group of targets that it cannot tell apart."""
+    while targets:
+        probe = Probe(targets)
+        result = work(probe)
+        yield probe.alike, result
+        targets &= ~probe.alike

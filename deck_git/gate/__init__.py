@@ -1,0 +1,1 @@
+"""Candidates: judge a tree, and merge only what was judged."""

@@ -1,0 +1,1 @@
+"""Snapshots of the index and of commits, scratch branches, merges and hook files."""

@@ -1,0 +1,1 @@
+"""Rules, fixes and the effect of a change."""

@@ -1,0 +1,71 @@
+"""What lint reports. Results know nothing of how they are printed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Severity(StrEnum):
+    BLOCKING = "blocking"
+    ADVISORY = "advisory"
+
+
+class Stage(StrEnum):
+    FORMAT = "format"
+    DRY_RUN = "dry-run"
+    CRITIC = "critic"
+    CONTRACT = "contract"
+
+
+class Edit(NamedTuple):
+    """Replaces the characters from `start` up to `end` of the finding's file."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One cause, however many hosts and scenarios reach it. Secrets in its texts are already masked."""
+
+    rule: str
+    severity: Severity
+    stage: Stage
+    path: str  # in the snapshot
+    line: int
+    column: int  # in characters, from 1
+    message: str
+    hint: str | None = None
+    step: str | None = None
+    scenario: str | None = None
+    hosts: tuple[str, ...] = ()
+    source: str = ""  # the line that it is on
+    width: int = 1  # characters to underline
+    fix: Edit | None = None
+    old: bool = False  # it would block, but the base has it too
+
+
+class Silenced(NamedTuple):
+    """A finding that a setting or an ignore comment, new since the base, keeps quiet."""
+
+    finding: Finding
+    by: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The judgement of one exact tree."""
+
+    workspaces: tuple[str, ...]
+    findings: tuple[Finding, ...]  # sorted by place
+    loosened: tuple[str, ...] = ()  # settings and ignore comments that are new since the base, in words
+    silenced: tuple[Silenced, ...] = ()
+
+    @property
+    def blocking(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity is Severity.BLOCKING)
+
+    @property
+    def passed(self) -> bool:
+        return not self.blocking

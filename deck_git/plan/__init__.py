@@ -1,0 +1,1 @@
+"""The plan artifact, its digest and its contract."""

@@ -1,0 +1,1 @@
+"""Findings, runs, effects and plans as text, JSON, annotations, SARIF and Markdown."""

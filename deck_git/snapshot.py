@@ -1,0 +1,197 @@
+"""A read-only view of a tree of files, so that a folder, the index and a commit are judged alike.
+
+Paths are POSIX paths relative to the snapshot's root, which is "".
+"""
+
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum
+
+from deck_git.errors import UnreadableError
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_LINKS = 40
+
+
+class Entry(Enum):
+    FILE = "file"
+    FOLDER = "folder"
+    LINK = "link"
+    OTHER = "submodule or special file"
+
+
+class Snapshot(ABC):
+    """Lists and reads lazily. A subclass supplies the raw entries; links and limits are handled here."""
+
+    @abstractmethod
+    def entries(self, folder: str) -> Mapping[str, Entry]:
+        """What a link-free folder holds, by name. Empty if there is no such folder."""
+
+    @abstractmethod
+    def load(self, path: str, limit: int) -> bytes | None:
+        """A link-free file's bytes, or a link's target. None if there are more than `limit`."""
+
+    @abstractmethod
+    def folders_named(self, name: str, under: str = "") -> Iterable[str]:
+        """Every folder, or link, called `name` below `under`."""
+
+    def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """Hear that these files are about to be read, for sources where one request beats many."""
+
+    def why_absent(self, path: str) -> str | None:
+        """What to do about a missing file that the user may believe is there."""
+        return None
+
+    def resolve(self, path: str) -> tuple[str, Entry | None]:
+        """Follow links to the real path and what is there."""
+        real, links = "", 0
+        entry: Entry | None = Entry.FOLDER
+        pending = path.split("/")[::-1]
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            if name == "..":
+                if not real:
+                    raise UnreadableError("is a link that leads out of the repository")
+                real, entry = posixpath.dirname(real), Entry.FOLDER
+                continue
+            entry = self.entries(real).get(name) if entry is Entry.FOLDER else None
+            if entry is not Entry.LINK:
+                real = posixpath.join(real, name)
+                continue
+            links += 1
+            if links > MAX_LINKS:
+                raise UnreadableError("is a link that leads back to itself")
+            target = os.fsdecode(self.load(posixpath.join(real, name), MAX_FILE_BYTES) or b"")
+            if target.startswith("/"):
+                raise UnreadableError(f"is a link that leads out of the repository, to {target}")
+            pending += target.split("/")[::-1]
+            entry = Entry.FOLDER
+        return real, entry
+
+    def entry(self, path: str) -> Entry | None:
+        """What is at a path once links are followed; LINK for one that cannot be."""
+        try:
+            return self.resolve(path)[1]
+        except UnreadableError:
+            return Entry.LINK
+
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes, or None if there is no such file."""
+        real, entry = self.resolve(path)
+        if entry is None:
+            return None
+        if entry is not Entry.FILE:
+            raise UnreadableError(f"is a {entry.value}, not a file")
+        content = self.load(real, MAX_FILE_BYTES)
+        if content is None:
+            raise UnreadableError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        return content
+
+    def paths(self, folder: str) -> list[str]:
+        """Everything below a folder that is not a folder, sorted. A linked folder is entered once."""
+        return sorted(self._walk(folder, set()))
+
+    def _walk(self, folder: str, linked: set[str]) -> Iterator[str]:
+        if self.entry(folder) is not Entry.FOLDER:
+            return
+        for name, entry in self.entries(self.resolve(folder)[0]).items():
+            path = posixpath.join(folder, name)
+            if entry is Entry.FOLDER:
+                yield from self._walk(path, linked)
+            elif entry is not Entry.LINK or self.entry(path) is not Entry.FOLDER:
+                yield path
+            elif (target := self.resolve(path)[0]) not in linked:
+                linked.add(target)
+                yield from self._walk(path, linked)
+
+
+class Folder(Snapshot):
+    """Files on disk."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = os.fspath(root)
+        self._listed: dict[str, dict[str, Entry]] = {}
+
+    def entries(self, folder: str) -> Mapping[str, Entry]:
+        if folder not in self._listed:
+            try:
+                with os.scandir(os.path.join(self.root, folder)) as found:
+                    self._listed[folder] = {item.name: _entry_of(item) for item in found}
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                self._listed[folder] = {}
+        return self._listed[folder]
+
+    def load(self, path: str, limit: int) -> bytes | None:
+        full = os.path.join(self.root, path)
+        try:
+            if os.path.islink(full):
+                return os.fsencode(os.readlink(full))
+            with open(full, "rb") as file:
+                return file.read() if os.fstat(file.fileno()).st_size <= limit else None
+        except OSError as error:
+            raise UnreadableError(f"cannot be read: {error.strerror}") from error
+
+    def folders_named(self, name: str, under: str = "") -> Iterator[str]:
+        pending = [under]
+        while pending:
+            folder = pending.pop()
+            entries = self.entries(folder)
+            if "pyvenv.cfg" in entries and folder != under:
+                continue
+            if entries.get(name) in (Entry.FOLDER, Entry.LINK):
+                yield posixpath.join(folder, name)
+            # What Deck generates beside `workflows/` can hold gigabytes, and copies of the workflows.
+            skipped = (".git", ".deck", "node_modules", "outputs" if name in entries else "")
+            pending += (
+                posixpath.join(folder, child)
+                for child, entry in entries.items()
+                if entry is Entry.FOLDER and child not in skipped
+            )
+
+
+def _entry_of(item: os.DirEntry[str]) -> Entry:
+    if item.is_symlink():
+        return Entry.LINK
+    return Entry.FOLDER if item.is_dir() else Entry.FILE if item.is_file() else Entry.OTHER
+
+
+class Overlay(Snapshot):
+    """Files in memory, on top of another snapshot if there is one. None deletes a file."""
+
+    def __init__(self, files: Mapping[str, bytes | None], below: Snapshot | None = None) -> None:
+        self.files, self.below = dict(files), below
+        self._own: dict[str, dict[str, Entry | None]] = {}
+        for path, content in self.files.items():
+            folder, name = posixpath.split(path)
+            self._own.setdefault(folder, {})[name] = None if content is None else Entry.FILE
+            while folder and content is not None:
+                folder, name = posixpath.split(folder)
+                self._own.setdefault(folder, {})[name] = Entry.FOLDER
+
+    def entries(self, folder: str) -> Mapping[str, Entry]:
+        below = self.below.entries(folder) if self.below else {}
+        if folder not in self._own:
+            return below
+        return {name: entry for name, entry in {**below, **self._own[folder]}.items() if entry}
+
+    def load(self, path: str, limit: int) -> bytes | None:
+        if (content := self.files.get(path)) is not None:
+            return content if len(content) <= limit else None
+        return self.below.load(path, limit) if self.below else None
+
+    def folders_named(self, name: str, under: str = "") -> Iterable[str]:
+        own = {path for path in self._own if posixpath.basename(path) == name and is_within(path, under)}
+        return own.union(self.below.folders_named(name, under) if self.below else ())
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        if self.below:
+            self.below.prefetch(path for path in paths if path not in self.files)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is a folder itself or lies below it."""
+    return not folder or path == folder or path.startswith(folder + "/")
