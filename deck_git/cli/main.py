@@ -6,9 +6,13 @@ its `--help`, examples included. Only the module that is called is imported: sta
 
 import argparse
 import importlib
+import io
+import os
 import sys
 from collections.abc import Container, Sequence
+from typing import NoReturn
 
+from deck_git.cli.output import show, tell
 from deck_git.errors import DeckGitError
 
 COMMANDS = {
@@ -28,11 +32,24 @@ COMMANDS = {
     "completion": "print a shell completion script",
 }
 
+EPILOG = "Exit status: 0 fine; 1 the gate refused; 2 wrong usage, set-up or an outside failure; 3 questions are open."
+
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        tell(f"{self.format_usage()}{self.prog}: error: {message}")
+        raise SystemExit(DeckGitError.exit_status)
+
 
 def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
     """The parser, with the options of the commands in `loaded`."""
-    parser = argparse.ArgumentParser(prog="deck-git", description="Guards a git repository of Deck workflows.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    parser = Parser(prog="deck-git", description="Guards a git repository of Deck workflows.", epilog=EPILOG)
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.set_defaults(run=lambda args: _introduce(parser, args))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name in loaded:
@@ -44,13 +61,50 @@ def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    args = build_parser(words[:1]).parse_args(words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status: int = args.run(args)
+        return _run(list(sys.argv[1:] if argv is None else argv))
     except DeckGitError as error:
-        print(f"deck-git: {error}", file=sys.stderr)
+        tell(f"deck-git: {error}")
         return error.exit_status
+    except BrokenPipeError:
+        _discard_unwritten_output()
+        return PIPE_CLOSED
+    except OSError as error:
+        _discard_unwritten_output()
+        tell(f"deck-git: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        return DeckGitError.exit_status
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
+
+
+def _run(words: list[str]) -> int:
+    if words and not words[0].startswith("-"):
+        words[0] = _command_named(words[0])
+    args = build_parser(words[:1]).parse_args(words)
+    status: int = args.run(args)
     return status
+
+
+def _command_named(word: str) -> str:
+    if (name := word.strip().lower()) in COMMANDS:
+        return name
+    from difflib import get_close_matches
+
+    nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(name, COMMANDS, n=1))
+    raise DeckGitError(f"there is no command {word}.{nearest} deck-git --help lists them.")
+
+
+def _introduce(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int:
+    from importlib.metadata import version
+
+    show(f"deck-git {version('deck-git')}" if args.version else parser.format_help())
+    return 0
+
+
+def _discard_unwritten_output() -> None:
+    # Python flushes stdout once more as it exits, and would report the same failure again.
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

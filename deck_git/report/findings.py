@@ -1,0 +1,58 @@
+"""A verdict in each format that `--format` names."""
+
+from collections.abc import Callable
+
+from deck_git.lint.finding import Finding, Verdict
+from deck_git.report.annotations import as_annotations
+from deck_git.report.json import as_json
+from deck_git.report.text import as_text
+from deck_git.report.view import View
+
+__all__ = ["FORMATS", "View", "verdict_data"]
+
+
+def verdict_data(verdict: Verdict, view: View) -> dict[str, object]:
+    """What `--format json` prints, for commands that show a verdict as part of more."""
+    return {
+        "findings": [_finding_data(finding, view) for finding in verdict.findings],
+        "summary": {
+            "passed": verdict.passed,
+            "blocking": len(verdict.blocking),
+            "advisory": len(verdict.findings) - len(verdict.blocking),
+            "old": sum(finding.old for finding in verdict.findings),
+            "fixable": sum(finding.fix is not None for finding in verdict.findings),
+            "workspaces": [view.path(workspace) for workspace in verdict.workspaces],
+            "loosened": list(verdict.loosened),
+            "silenced": [{"finding": _finding_data(finding, view), "by": by} for finding, by in verdict.silenced],
+        },
+    }
+
+
+def _finding_data(finding: Finding, view: View) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "stage": finding.stage,
+        "path": view.path(finding.path),
+        "line": finding.line,
+        "column": finding.column,
+        "message": finding.message,
+        "hint": finding.hint,
+        "step": finding.step,
+        "scenario": finding.scenario,
+        "hosts": list(finding.hosts),
+    }
+
+
+def _as_sarif(verdict: Verdict, view: View) -> str:
+    from deck_git.report.sarif import sarif_log  # too slow to import on every commit
+
+    return as_json(sarif_log(verdict))
+
+
+FORMATS: dict[str, Callable[[Verdict, View], str]] = {
+    "text": as_text,
+    "json": lambda verdict, view: as_json(verdict_data(verdict, view)),
+    "github": as_annotations,
+    "sarif": _as_sarif,
+}

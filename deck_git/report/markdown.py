@@ -1,0 +1,74 @@
+"""Markdown in which text from a user or a model stays text.
+
+Whatever goes through these functions cannot ping a person, link an issue, embed an image or HTML, forge a
+`<!-- -->` marker or start a `/deck` command, whether a forge renders it or the bot reads it back.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from deck_git.report.terminal import one_line, printable
+
+# Forges find mentions, issues and addresses after undoing backslashes and entities. Only code is left alone.
+LINKED = re.compile(r"[@#][\w-]|[\w.+-]@|!\d|://|www\.|gh-\d|:[\w+-]+:|^/deck", re.IGNORECASE)
+WORD_OR_CODE = re.compile(r"( ?)(?:`([^`]+)`(?!`)|([^ `]+|`+))")
+ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"} | {c: f"\\{c}" for c in "\\*_[]~$"})
+BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=#|:]))(.)")
+COMMAND = re.compile(r"^([ \t>]*)(?=/deck\b)", re.IGNORECASE | re.MULTILINE)
+
+# Shows as nothing. In code, where nothing can be escaped, it breaks what a reader of the raw text looks for.
+WORD_JOINER = "\u2060"
+
+
+def code(text: str) -> str:
+    """Inline code, on one line."""
+    shown = _without_markers(one_line(text)) or " "
+    ticks = "`" * (_longest_ticks(shown) + 1)
+    pad = " " if shown.strip() and (shown[0] in "` " or shown[-1] in "` ") else ""
+    return f"{ticks}{pad}{shown}{pad}{ticks}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A block of code that its text cannot close. It must start a line, outside any list or quote."""
+    shown = COMMAND.sub(rf"\1{WORD_JOINER}", _without_markers(printable(text).removesuffix("\n")))
+    fence = "`" * max(3, _longest_ticks(shown) + 1)
+    return f"{fence}{language}\n{shown}\n{fence}"
+
+
+def prose(text: str) -> str:
+    """Running text, on one line. Its own `code` stays code, and a word that a forge would link becomes code."""
+    line = one_line(" ".join(text.split()))
+    shown = ""
+    for match in WORD_OR_CODE.finditer(line):
+        space, quoted, word = match.groups()
+        if quoted or LINKED.search(word):
+            # Spans that touch would read as one run of backticks.
+            shown += (space or " " * shown.endswith("`")) + code(quoted or word)
+        else:
+            shown += space + word.translate(ESCAPES)
+    return BLOCK_START.sub(r"\1\\\2", shown)
+
+
+def paragraphs(text: str) -> str:
+    """Like `prose`, but lines and paragraphs stay."""
+    blocks = re.split(r"\n\s*\n", text.strip())
+    return "\n\n".join("  \n".join(map(prose, block.splitlines())) for block in blocks)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table whose cells are already Markdown, from `code` and `prose`."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def details(summary: str, body: str) -> str:
+    """A folded section. The summary is the caller's own words, and the body is Markdown."""
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def _without_markers(text: str) -> str:
+    return text.replace("<!--", f"<{WORD_JOINER}!--")
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

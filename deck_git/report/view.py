@@ -1,0 +1,13 @@
+"""Where a report is read."""
+
+import posixpath
+from typing import NamedTuple
+
+
+class View(NamedTuple):
+    folder: str = ""  # the current folder, in the snapshot
+    colour: bool = False
+
+    def path(self, path: str) -> str:
+        """A snapshot's path as the reader would type it."""
+        return posixpath.relpath(f"/{path}", f"/{self.folder}")

@@ -1,0 +1,65 @@
+"""The phrases that every format of a verdict shares."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from deck_git.lint.finding import Finding, Severity, Verdict
+
+OLD = "old: the base has this too, so it does not block"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], limit: int = 4) -> str:
+    """The first names, and how many more there are."""
+    if len(names) <= limit:
+        return ", ".join(names)
+    return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1} more"
+
+
+def level(finding: Finding) -> str:
+    """The word that compilers, annotations and SARIF all use for a severity."""
+    return "error" if finding.severity is Severity.BLOCKING else "warning"
+
+
+def whereabouts(finding: Finding, quote: Callable[[str], str] = str) -> str:
+    """Such as "in step join of scenario worker on worker-1, worker-2". Empty if the finding has none of them."""
+    within = [
+        f"{noun} {quote(name)}" for noun, name in (("step", finding.step), ("scenario", finding.scenario)) if name
+    ]
+    parts = [f"in {' of '.join(within)}"] if within else []
+    if finding.hosts:
+        parts.append(f"on {some([quote(host) for host in finding.hosts])}")
+    return " ".join(parts)
+
+
+def notes(finding: Finding) -> list[str]:
+    """What follows a finding's message, a line each."""
+    lines = [
+        whereabouts(finding),
+        finding.hint and f"hint: {finding.hint}",
+        finding.fix and "fix: deck-git lint --fix mends this",
+        finding.old and OLD,
+    ]
+    return [line for line in lines if line]
+
+
+def repeats(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The advice, grouped by rule, in the order in which each rule first appears."""
+    groups: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in findings:
+        if finding.severity is Severity.ADVISORY:
+            groups.setdefault((finding.rule, finding.old), []).append(finding)
+    return list(groups.values())
+
+
+def summary(verdict: Verdict) -> str:
+    """The verdict in one line, which holds no text of the user's."""
+    errors, findings = len(verdict.blocking), verdict.findings
+    counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(findings) - errors, "warning")) if count]
+    line = f"{'Passed' if verdict.passed else 'Refused'}: {' and '.join(counts) or 'no findings'}"
+    line += f" in {counted(len(verdict.workspaces), 'workspace')}"
+    if fixable := sum(finding.fix is not None for finding in findings):
+        line += f"; --fix mends {fixable}"
+    return line + "."
