@@ -1,0 +1,235 @@
+"""Finds secrets by name, by known value and by shape, and hides them.
+
+Every lint imports this, so patterns stay text until `re` compiles and caches them on first use.
+Each takes linear time: it starts only at a word's edge or a literal, and never gives back what it took.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+HIDDEN = "***"
+Span = tuple[int, int, str]
+
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?:^| )(?:pass|pw|creds?)|(?<= )pwd|token|secret|credential|^authorization"
+    r"|(?:api|private|secret|access|certificate|cert|encryption|license|client|auth|master|signing|shared) ?key)"
+    r"s?(?: (?:data|value|hash|b|base))?$"
+)
+# Keys that describe a secret beside them, as in `credentials: {username: ...}`.
+_DESCRIPTIVE_NAME = (
+    r"(?:name|user|path|file|dir|url|host|server|registry|port|type|kind|mode|ttl|id|ref|email|namespace"
+    r"|description|format|pattern|length|example|group|usage|enabled)s?$"
+)
+_NOT_LITERAL = (
+    r"(?s)\s*|(?i:true|false|null|yes|no|none|~)|\*+|.*\{\{.*|\$[{(].*|\$[A-Z_][A-Z0-9_]*|<[\w -]+>"
+    r"|(?:~|\.\.?|/(?:etc|var|run|root|home|opt|tmp|usr|srv|mnt|dev))/\S*"
+)
+_PROSE = (
+    r"a|an|the|is|was|has|must|should|not|cannot|expected|got|missing|invalid|unknown|expired|string|required|optional"
+)
+_COMMON = (
+    r"(?i).{0,3}|\d{1,5}|admin(?:istrator)?|root|user|guest|test|demo|pass(?:word)?|secret|token|default|example"
+    r"|deck|kube(?:rnetes|adm)?|registry|harbor|docker|postgres|mysql|redis|grafana|ubuntu|debian|vagrant|cluster"
+)
+_SHAPES = (
+    (
+        "a private key",
+        # A key that was cut short ends with its last line of base64.
+        r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z ]{1,50}-----|(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{16,}+)++))",
+    ),
+    ("a kubeadm bootstrap token", r"(?<![\w./-])((?=[a-z.]{0,22}\d)[a-z0-9]{6}\.[a-z0-9]{16})(?![\w-]|\.\w)"),
+    (
+        "an access token",
+        r"(?<![\w-])(gh[pousr]_\w{20,}+|github_pat_\w{20,}+|(?:glpat-|sk-|xox[abprs]-|hvs\.|AIza)[\w-]{20,}+"
+        r"|(?:hf|npm)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)",
+    ),
+    ("a password in a URL", r"://[^\s/:@]*+:((?:[^\s/@\"']++@(?=[^\s/@\"']*+@))*+[^\s/@\"']++)@"),
+    ("a password", r"(?<!\S)(?:-u|--user|--(?:src-|dest-)?creds)[ =][\"']?[\w.@-]++:(?!\d++(?!\S)|//)([^\s\"']++)"),
+    (
+        "an authorization header",
+        r"(?i)authorization[\"']?[ \t]*+[:=][ \t]*+[\"']?(?:(?:bearer|basic|token)[ \t]++)?+([^\s\"'\\]++)",
+    ),
+)
+_ASSIGNMENT = (
+    r"(?<![\w-])(?:(?P<flag>--[\w-]++)[ \t]++(?!-)"
+    r"|(?P<name>[\w-]++)(?:\\?[\"'])?[ \t]*+(?P<sign>=(?!=)|:(?=[\s\"'\\]))[ \t]*+)"
+)
+_QUOTED = r"\"((?:[^\"\\]++|\\[\s\S])*+)\"|'((?:[^']++|'')*+)'|\\\"([^\"\\\n]*+)\\\""
+_WORD = r"([^\s\"'`]++)"
+_REST_OF_LINE = r"((?:\S++|[ \t]++(?=[^\s#]))++)"
+_PROPERTIES = r"(?:[&!][\w!-]++[ \t]++)*+"
+_BLOCK_START = r"([|>][+\d-]{0,2}|&[\w-]++)?[ \t]*+(?:#[^\n]*+)?\r?\n"
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]*", name[-80:])).lower()
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    """Whether a key, variable or flag of this name holds a secret itself, not a fact about one."""
+    return re.search(_SECRET_NAME, _words(name)) is not None
+
+
+def _holds_secret(key: object, inside_secret: bool) -> bool:
+    return is_secret_name(str(key)) or (inside_secret and not re.search(_DESCRIPTIVE_NAME, _words(str(key))))
+
+
+def _is_literal(value: object) -> bool:
+    return isinstance(value, str | int | float) and not re.fullmatch(_NOT_LITERAL, str(value))
+
+
+def secrets_in(value: object) -> set[str]:
+    """The literal values under secret-looking keys of a parsed YAML value."""
+    found: set[str] = set()
+    seen: set[tuple[int, bool]] = set()  # Aliases share one object, however often it is named.
+    pending = [(value, False)]
+    while pending:
+        item, secret = pending.pop()
+        if not isinstance(item, dict | list | tuple):
+            if secret and _is_literal(item):
+                found.add(str(item))
+        elif (id(item), secret) not in seen:
+            seen.add((id(item), secret))
+            if isinstance(item, dict):
+                pending.extend((child, _holds_secret(key, secret)) for key, child in item.items())
+            else:
+                pending.extend((child, secret) for child in item)
+    return found
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the text looks secret, as (start, end, what it is), in order and without overlap."""
+    shaped = [(*match.span(1), what) for what, pattern in _SHAPES for match in re.finditer(pattern, text)]
+    return _merged(span for span in (*shaped, *_assigned(text)) if _is_literal(text[span[0] : span[1]]))
+
+
+def _assigned(text: str) -> Iterator[Span]:
+    """The values of `password: x`, `PASSWORD=x` and `--password x`."""
+    done = 0
+    for match in re.finditer(_ASSIGNMENT, text):
+        name = match["flag"] or match["name"]
+        if match.start() < done or not is_secret_name(name) or name.lower() == "authorization":
+            continue
+        before = text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
+        if match["sign"] == ":" and re.fullmatch(r"\ufeff?[ \t+-]*+[\"']?", before):
+            places = _yaml_values(text, match.end(), len(before.rstrip("\"'").lstrip("\ufeff")))
+        else:
+            places = _inline_value(text, match.end(), in_mapping=match["sign"] == ":")
+        for start, done in places:
+            yield start, done, f"the value of {name}"
+
+
+def _inline_value(text: str, at: int, *, in_mapping: bool) -> Iterator[tuple[int, int]]:
+    if quoted := re.compile(_QUOTED).match(text, at):
+        yield quoted.span(quoted.lastindex or 0)
+    elif word := re.compile(_WORD).match(text, at):
+        value = word[1].rstrip(",}]" if in_mapping else ";")
+        if not (in_mapping and (re.fullmatch(_PROSE, value) or value.startswith(("{", "[")))):
+            yield at, at + len(value)
+
+
+def _yaml_values(text: str, at: int, indent: int) -> Iterator[tuple[int, int]]:
+    """The scalar after a key, or the scalars of the collection under it."""
+    at = _after(_PROPERTIES, text, at)
+    block = re.compile(_BLOCK_START).match(text, at)
+    if not block:
+        yield from _yaml_scalar(text, at, indent)
+    elif (block[1] or "").startswith(("|", ">")):
+        yield _after(r"\s*+", text, block.end()), _indented_end(text, block.end() - 1, indent)
+    else:
+        entry = re.compile(r"(?m)^([ \t]*+(?:- ++)*+)(?:([\w./-]++):(?=\s|\Z)[ \t]*+)?")
+        done = 0
+        for line in entry.finditer(text, block.end(), _indented_end(text, block.end() - 1, indent, or_items=True)):
+            if line.start() >= done and (line[2] is None or _holds_secret(line[2], True)):
+                if not re.compile(_BLOCK_START).match(text, line.end()):
+                    places = _yaml_scalar(text, line.end(), len(line[1]))
+                elif text.startswith(("|", ">"), line.end()):
+                    places = _yaml_values(text, line.end(), len(line[1]) - (line[2] is None))
+                else:
+                    continue
+                for start, done in places:
+                    yield start, done
+
+
+def _yaml_scalar(text: str, at: int, indent: int) -> Iterator[tuple[int, int]]:
+    if quoted := re.compile(_QUOTED).match(text, at):
+        yield quoted.span(quoted.lastindex or 0)
+    elif (line := re.compile(_REST_OF_LINE).match(text, at)) and not re.fullmatch(r"[{#].*|\[\]?|\*[\w-]+", line[1]):
+        if line[1].startswith("["):
+            yield at + 1, at + len(line[1].rstrip("],"))
+        elif not re.fullmatch(_PROSE, line[1]):
+            continued = rf"(?:[ \t]*+\r?\n[ \t]{{{indent + 1},}}+(?!#|- |[^\n:]*+:\s)[^\r\n]++)*+"
+            yield at, _after(continued, text, line.end())
+
+
+def _after(pattern: str, text: str, at: int) -> int:
+    match = re.compile(pattern).match(text, at)
+    return match.end() if match else at
+
+
+def _indented_end(text: str, at: int, indent: int, *, or_items: bool = False) -> int:
+    item = rf"|[ ]{{{indent}}}- " if or_items else ""
+    return _after(rf"(?:(?:[ \t\r]*+\n)++(?:[ \t]{{{indent + 1},}}+{item})[^\r\n]++)*+", text, at)
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end, what in sorted(spans, key=lambda span: span[0]):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+        else:
+            merged.append((start, end, what))
+    return merged
+
+
+def _spellings(secret: str) -> set[str]:
+    """A value as it may be written: whole, line by line, and inside either kind of quotes."""
+    escaped = secret.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    lines = (line.strip() for line in secret.splitlines())
+    return {secret.strip(), escaped, secret.replace("'", "''"), *(line for line in lines if len(line) >= 8)}
+
+
+class Masker:
+    """Hides known values and whatever looks secret.
+
+    A value as common as `admin` or `1` is hidden only where it is assigned to a secret name:
+    hiding it everywhere would shred the text, and the gaps would give it away.
+    """
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        spellings = (spelling for secret in secrets for spelling in _spellings(secret))
+        self.known = frozenset(spelling for spelling in spellings if not re.fullmatch(_COMMON, spelling))
+
+    def spans(self, text: str) -> list[Span]:
+        """The places that `mask` hides."""
+        return _merged((*secret_spans(text), *self._known_spans(text)))
+
+    def _known_spans(self, text: str) -> Iterator[Span]:
+        for value in self.known:
+            if value in text:
+                whole_word = len(value) < 8 and value.isalpha() and value.isascii()
+                pattern = rf"(?<![A-Za-z]){value}(?![A-Za-z])" if whole_word else re.escape(value)
+                yield from ((*match.span(), "a known secret") for match in re.finditer(pattern, text))
+
+    def mask(self, text: str) -> str:
+        """The text with `***` for each secret."""
+        parts, done = [], 0
+        for start, end, _ in self.spans(text):
+            parts += [text[done:start], HIDDEN]
+            done = end
+        return "".join(parts) + text[done:]
+
+    def mask_value(self, value: Any, *, secret: bool = False) -> Any:
+        """A copy of a parsed value with `***` for each secret. `secret` says that it lies under a secret name."""
+        if isinstance(value, dict):
+            return {key: self.mask_value(item, secret=_holds_secret(key, secret)) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.mask_value(item, secret=secret) for item in value]
+        if _is_literal(value) and (secret or str(value) in self.known):
+            return HIDDEN
+        return self.mask(value) if isinstance(value, str) else value
