@@ -2,7 +2,7 @@ import pytest
 
 from deck_git.masking import Masker, is_secret_name, secret_spans, secrets_in
 
-KEY = "-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA0123456789\nabcdefghijklmnopqrstuv==\n-----END RSA PRIVATE KEY-----"
+KEY = "-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA0123456789\nabcdefghijklmn==\n-----END RSA PRIVATE KEY-----"
 
 
 @pytest.mark.parametrize(
