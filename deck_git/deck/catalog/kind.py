@@ -1,0 +1,81 @@
+"""What the catalog says about a step kind."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from deck_git.deck.field import Field
+from deck_git.deck.shapes import Schema
+from deck_git.deck.values import Path
+
+Output: TypeAlias = Literal["string", "bool", "list"]
+Verb: TypeAlias = Literal["writes", "edits", "reads", "deletes", "deletes-tree", "makes-folder"]
+
+
+class Fault(NamedTuple):
+    """Something that goes wrong when a step runs."""
+
+    rule: str
+    field: Path  # inside `spec`; it may name a field that is unset
+    message: str
+    hint: str | None = None
+
+
+class Site(Protocol):
+    """What a check may ask about the step and its target, beyond the spec."""
+
+    def family(self) -> str | None:
+        """The target's OS family, or None where nothing establishes it."""
+
+    def registers(self, output: str) -> bool: ...
+
+    def timeout(self) -> str:
+        """The step's own `timeout`, "" if it has none."""
+
+
+class Touch(NamedTuple):
+    """What a step does to a path on the host. The path is `field.text or default`."""
+
+    verb: Verb
+    field: Field
+    default: str = ""
+
+
+class Artifact(NamedTuple):
+    """Something that a prepare step puts in the bundle."""
+
+    type: Literal["file", "image", "packages"]
+    path: str | None  # under outputs/: the file, the archive or the packages' folder; None if only the site knows
+    origin: str  # a URL, a source path or an image reference, as shown to people
+    field: Path
+    platform: str | None = ""  # "" if the step names none, None if only the site knows
+    sha256: str | None = ""
+    packages: tuple[str | None, ...] = ()
+    family: str | None = None
+    release: str | None = None
+    indexed: bool | None = False
+
+
+def _nothing(*_: object) -> tuple[()]:
+    return ()
+
+
+class Kind(NamedTuple):
+    """A step kind. Lint, the effect of a change, the model's tools, editors and the docs all read this entry."""
+
+    name: str
+    summary: str
+    spec: Schema
+    example: str
+    roles: tuple[str, ...] = ("apply",)
+    outputs: Mapping[str, Output] = {}
+    parallel: bool = False  # may be in a parallel batch of a scenario
+    since: str | None = None  # the first Deck version that has it, None if all do
+    family: Literal["debian", "rhel"] | None = None
+    timeout: str | None = None  # the default of the step's `timeout`, None where Deck ignores it
+    old_names: tuple[str, ...] = ()
+    old_actions: tuple[str, ...] = ()  # the `spec.action` that chose this kind under a shared old name
+    old_fields: Mapping[str, str] = {}  # dotted, with `[]` for a list's items; "" if it has no successor
+    old_values: Mapping[str, Mapping[str, str]] = {}  # by dotted field
+    check: Callable[[Field, Site], Iterable[Fault]] = _nothing
+    touches: Callable[[Field], Iterable[Touch]] = _nothing
+    makes: Callable[[Field], Iterable[Artifact]] = _nothing

@@ -1,0 +1,70 @@
+"""Kinds that talk to the operator."""
+
+from deck_git.deck.catalog.kind import Kind
+from deck_git.deck.shapes import any_text, choice, fields, flag, having, holding, implies, text
+
+KINDS = (
+    Kind(
+        "Message",
+        "Print a message, note or warning for the operator to read.",
+        fields(
+            "What to show.",
+            "message",
+            message=text("The text. The step fails if it holds a secret Input."),
+            level=choice("How serious it is.", "info", "warn", "error", default="info"),
+            stream=choice("Where it is printed.", "stdout", "stderr", default="stdout"),
+        ),
+        """\
+- id: announce-next-step
+  kind: Message
+  spec:
+    message: The control plane is up. Run the worker scenario on each worker next.
+""",
+        roles=("prepare", "apply"),
+        since="v0.2.9",
+    ),
+    Kind(
+        "Confirm",
+        "Pause and ask the operator a yes or no question, to approve before going on.",
+        fields(
+            "A question.",
+            "message",
+            message=text("The question."),
+            default=flag("The answer for an empty reply. A --non-interactive run needs it."),
+            onNo=choice("What a no does to the run.", "fail", "continue", default="fail"),
+        ),
+        """\
+- id: confirm-reset
+  kind: Confirm
+  spec:
+    message: Remove this node from the cluster?
+    default: false
+""",
+        outputs={"confirmed": "bool"},
+        since="v0.2.9",
+    ),
+    Kind(
+        "Input",
+        "Prompt the operator to type a value, such as a password, token or address, for later steps.",
+        fields(
+            "A question. Register the output `value` to use the answer.",
+            "message",
+            message=text("The prompt."),
+            default=any_text("The answer for an empty reply or a --non-interactive run. Not for a secret."),
+            required=flag("Refuse an empty answer.", default=True),
+            secret=flag("Hide the answer as it is typed, mask it in logs and never save it.", default=False),
+        )
+        | implies((holding("secret", True), {"not": having("default")})),
+        """\
+- id: ask-join-token
+  kind: Input
+  register:
+    joinToken: value
+  spec:
+    message: Token from the control plane
+    secret: true
+""",
+        outputs={"value": "string"},
+        since="v0.2.9",
+    ),
+)
