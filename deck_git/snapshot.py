@@ -13,6 +13,7 @@ from deck_git.errors import UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINKS = 40
+NEVER_SEARCHED = frozenset((".git", ".deck", "node_modules"))
 
 
 class Entry(Enum):
@@ -44,8 +45,8 @@ class Snapshot(ABC):
         """What to do about a missing file that the user may believe is there."""
         return None
 
-    def resolve(self, path: str) -> tuple[str, Entry | None]:
-        """Follow links to the real path and what is there."""
+    def resolve(self, path: str, followed: list[str] | None = None) -> tuple[str, Entry | None]:
+        """Follow links to the real path and what is there. Each link on the way is added to `followed`."""
         real, links = "", 0
         entry: Entry | None = Entry.FOLDER
         pending = path.split("/")[::-1]
@@ -63,6 +64,8 @@ class Snapshot(ABC):
                 real = posixpath.join(real, name)
                 continue
             links += 1
+            if followed is not None:
+                followed.append(posixpath.join(real, name))
             if links > MAX_LINKS:
                 raise UnreadableError("is a link that leads back to itself")
             target = os.fsdecode(self.load(posixpath.join(real, name), MAX_FILE_BYTES) or b"")
@@ -145,12 +148,12 @@ class Folder(Snapshot):
             if entries.get(name) in (Entry.FOLDER, Entry.LINK):
                 yield posixpath.join(folder, name)
             # What Deck generates beside `workflows/` can hold gigabytes, and copies of the workflows.
-            skipped = (".git", ".deck", "node_modules", "outputs" if name in entries else "")
-            pending += (
-                posixpath.join(folder, child)
-                for child, entry in entries.items()
-                if entry is Entry.FOLDER and child not in skipped
-            )
+            skipped = NEVER_SEARCHED | {"outputs"} if name in entries else NEVER_SEARCHED
+            children = (child for child, entry in entries.items() if entry is Entry.FOLDER and child not in skipped)
+            pending += filter(self.is_searched, (posixpath.join(folder, child) for child in children))
+
+    def is_searched(self, folder: str) -> bool:
+        return True
 
 
 def _entry_of(item: os.DirEntry[str]) -> Entry:

@@ -1,8 +1,11 @@
 """Where Deck keeps things, and how to find workspaces. Light enough for a commit that touches none."""
 
 import posixpath
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
-from deck_git.snapshot import Entry, Snapshot
+from deck_git.errors import UnreadableError
+from deck_git.snapshot import NEVER_SEARCHED, Entry, Snapshot, is_within
 
 WORKFLOWS = "workflows"
 SCENARIOS = "workflows/scenarios"
@@ -12,6 +15,8 @@ VARS = "workflows/vars.yaml"
 SETTINGS = ".deck-git.yaml"
 DECKIGNORE = ".deckignore"
 YAML_SUFFIXES = (".yaml", ".yml")
+# What a verdict can depend on, of all that lies in a workspace's root.
+_JUDGED = (WORKFLOWS, SETTINGS, DECKIGNORE, "outputs")
 
 
 def is_workspace(snapshot: Snapshot, root: str) -> bool:
@@ -34,3 +39,40 @@ def workspace_around(snapshot: Snapshot, path: str) -> str | None:
             return None
         path = posixpath.dirname(path)
     return path
+
+
+def workspaces_touched(snapshot: Snapshot, changed: Collection[str], links: Collection[str]) -> list[str]:
+    """The roots of the workspaces that read a changed path, directly or through one of the snapshot's links."""
+    roots = set(_roots_over(changed))
+    for root in set(_roots_over(links)) - roots:
+        reached = _reached_by_links(snapshot, root, links)
+        if any(is_within(path, other) or is_within(other, path) for other in reached for path in changed):
+            roots.add(root)
+    return sorted(root for root in roots if is_workspace(snapshot, root))
+
+
+def _roots_over(paths: Iterable[str]) -> Iterator[str]:
+    """The folders that would read these paths, were they workspaces."""
+    for path in paths:
+        names = path.split("/")
+        for depth, name in enumerate(names):
+            if name in NEVER_SEARCHED:
+                break
+            if name in _JUDGED:
+                yield "/".join(names[:depth])
+
+
+def _reached_by_links(snapshot: Snapshot, root: str, links: Collection[str]) -> set[str]:
+    """Where a workspace's links lead, and the links on the way."""
+    followed: list[str] = []
+    targets: set[str] = set()
+    pending = [posixpath.join(root, name) for name in _JUDGED]
+    while pending:
+        folder = pending.pop()
+        for link in (link for link in links if is_within(link, folder)):
+            with suppress(UnreadableError):
+                target, entry = snapshot.resolve(link, followed)
+                if entry is Entry.FOLDER and target not in targets:
+                    pending.append(target)
+                targets.add(target)
+    return targets.union(followed)

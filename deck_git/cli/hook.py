@@ -1,0 +1,128 @@
+"""Install a git hook. core.hooksPath is respected, and someone else's hook is never overwritten.
+
+examples:
+  deck-git hook install               judge each commit and merge
+  deck-git hook install pre-push      judge each push
+  deck-git hook install pre-receive   in a bare repository on a server: judge each push that arrives
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable
+
+from deck_git.cli import lint, output
+from deck_git.cli.location import Selection, locate, repository
+from deck_git.errors import DeckGitError, RefusedError
+from deck_git.git.pushes import Push, incoming, outgoing
+from deck_git.git.repository import Repository
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    install = actions.add_parser("install", help="put a hook in place")
+    install.add_argument("name", nargs="?", default="pre-commit", choices=("pre-commit", "pre-push", "pre-receive"))
+    install.set_defaults(action=_install)
+    push = actions.add_parser("pre-push", help="what the pre-push hook runs")
+    push.add_argument("remote")
+    push.set_defaults(action=_pre_push)
+    actions.add_parser("pre-receive", help="what the pre-receive hook runs").set_defaults(action=_pre_receive)
+    framework = actions.add_parser("framework", help="what the pre-commit framework runs")
+    framework.add_argument("files", nargs="*", metavar="FILE")
+    lint.add_options(framework)
+    framework.set_defaults(action=_framework, base=None)
+
+
+def run(args: argparse.Namespace) -> int:
+    status: int = args.action(args)
+    return status
+
+
+def install_hook(found: Repository, name: str = "pre-commit") -> bool:
+    """Install a hook and say what happened, or what the user has to add. Returns whether it is in place."""
+    from deck_git.git.hooks import PRE_COMMIT_STANZA, Outcome, install
+
+    hooks = install(found, name, _program())
+    for path, outcome, call in hooks:
+        shown = os.path.relpath(path)
+        if outcome is Outcome.INSTALLED:
+            output.tell(f"installed {shown}")
+        elif outcome is Outcome.ALREADY_THERE:
+            output.tell(f"{shown} already runs deck-git")
+        elif outcome is Outcome.OWNED_BY_PRE_COMMIT and path.name == "pre-commit":
+            output.tell(
+                f"pre-commit owns {shown}, so it is left alone. Add this to `repos` in .pre-commit-config.yaml:"
+            )
+            output.show(PRE_COMMIT_STANZA)
+        else:
+            output.tell(f"{shown} is someone else's hook, so it is left alone. Add this line to it:")
+            output.show(f"{call} || exit")
+    return hooks[0].outcome in (Outcome.INSTALLED, Outcome.ALREADY_THERE)
+
+
+def _program() -> str:
+    """Where this installation's `deck-git` is. With none, a hook looks on its PATH."""
+    beside = (os.path.join(os.path.dirname(path), "deck-git") for path in (sys.executable, sys.argv[0]))
+    return next((os.path.abspath(path) for path in beside if os.path.isfile(path)), "")
+
+
+def _install(args: argparse.Namespace) -> int:
+    if not install_hook(repository(), args.name):
+        raise DeckGitError(f"the {args.name} hook was not installed")
+    return 0
+
+
+def _pre_push(args: argparse.Namespace) -> int:
+    found = repository()
+    return _judge_pushes(found, outgoing(found, _lines_from_git(), args.remote))
+
+
+def _pre_receive(args: argparse.Namespace) -> int:
+    found = repository()
+    return _judge_pushes(found, incoming(found, _lines_from_git()))
+
+
+def _lines_from_git() -> list[str]:
+    return os.fsdecode(sys.stdin.buffer.read()).split("\n")
+
+
+def _judge_pushes(found: Repository, pushes: Iterable[Push]) -> int:
+    from deck_git.gate.judgement import judge_change
+    from deck_git.report.findings import FORMATS
+    from deck_git.report.terminal import printable
+
+    refs: dict[tuple[str | None, str], list[str]] = {}
+    for push in pushes:
+        if push.commit != push.base:
+            refs.setdefault((push.base, push.commit), []).append(push.ref)
+    refused = []
+    for (base, commit), names in refs.items():
+        verdict = judge_change(found, base, commit).verdict
+        if verdict.findings or verdict.loosened:
+            output.show(printable(f"{', '.join(names)} at {commit[:12]}:"))
+            output.show(FORMATS["text"](verdict, output.view()))
+        if not verdict.passed:
+            refused += names
+    if refused:
+        raise RefusedError(f"refused {', '.join(refused)}. Mend the errors above, commit, and push again")
+    return 0
+
+
+def _framework(args: argparse.Namespace) -> int:
+    if _is_about_the_index(args.files):
+        return lint.check([lint.select_staged()], args)
+    location = locate()
+    return lint.check([Selection(location, set(location.find_workspaces()), {})], args)
+
+
+def _is_about_the_index(files: list[str]) -> bool:
+    """pre-commit does not say how it was started.
+
+    git names the index for a commit's hooks. A plain `pre-commit run` passes only staged files, and has
+    put unstaged edits away. `--all-files` and `--files` do neither.
+    """
+    if "GIT_INDEX_FILE" in os.environ:
+        return True
+    found = repository()
+    staged = set(found.staged_paths())
+    return bool(staged) and staged.issuperset(files) and found.ask("diff", "--quiet", "--ignore-submodules") is not None

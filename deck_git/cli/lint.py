@@ -1,0 +1,96 @@
+"""Check every scenario of each workspace below the current folder, or of the one around it.
+
+examples:
+  deck-git lint                                  the files on disk
+  deck-git lint workflows/scenarios/worker.yaml  one file, judged in its workspace
+  deck-git lint --staged                         what is about to be committed
+  deck-git lint --rev v1.2 --format json         a commit
+  deck-git lint --base origin/main               let faults that main has too pass as advice
+  deck-git lint --fix                            make the edits that have one right answer
+  deck-git lint -f vars/site-b.yaml --var token=x
+
+Exit status: 0 if nothing blocks, 1 if something does, 2 if nothing could be checked.
+"""
+
+import argparse
+import gc
+from collections.abc import Sequence
+
+from deck_git.cli import output
+from deck_git.cli.location import Selection, locate
+from deck_git.deck.layout import workspaces_touched
+from deck_git.errors import DeckGitError
+from deck_git.git.snapshots import Index
+from deck_git.snapshot import Entry
+
+# Named here, since a commit that touches no workspace cannot afford to import the reports.
+_FORMATS = ("text", "json", "github", "sarif")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a folder to search, or a file in a workspace")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--staged", action="store_true", help="judge the index, for each workspace that it changes")
+    source.add_argument("--rev", help="judge this commit")
+    parser.add_argument("--base", metavar="REV", help="a blocking finding that this commit has too passes as advice")
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """The options that do not choose what is judged."""
+    parser.add_argument("--fix", action="store_true", help="edit the files on disk; nothing is staged")
+    parser.add_argument("--strict", action="store_true", help="block on advice too")
+    output.add_format(parser, _FORMATS)
+    add_variables(parser)
+
+
+def add_variables(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-f", "--vars-file", action="append", default=[], metavar="VARS", help="a vars file, relative to workflows/"
+    )
+    parser.add_argument("--var", action="append", default=[], type=_variable, metavar="K=V", help="set a variable")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.fix and args.rev is not None:
+        raise DeckGitError("--fix edits the files on disk, so it cannot go with --rev")
+    gc.disable()  # the run is short, and nearly all that it allocates lives to its end
+    if args.staged and not args.paths:
+        return check([select_staged()], args)
+    return check(_select(args.paths or ["."], args.staged, args.rev), args)
+
+
+def check(selections: Sequence[Selection], args: argparse.Namespace) -> int:
+    if args.format == "text" and not any(selection.roots for selection in selections):
+        return 0
+    from deck_git.cli.verdict import judge_and_show
+
+    return judge_and_show(selections, args)
+
+
+def select_staged() -> Selection:
+    """The workspaces that the coming commit touches, wherever in the repository they are."""
+    location = locate(staged=True)
+    index = location.snapshot
+    assert isinstance(index, Index)
+    return Selection(location, set(workspaces_touched(index, index.repository.staged_paths(), index.links())), {})
+
+
+def _select(paths: Sequence[str], staged: bool, rev: str | None) -> list[Selection]:
+    selections: dict[str, Selection] = {}
+    for path in paths:
+        found = locate(path, staged=staged, rev=rev)
+        location, whole, files = selections.setdefault(found.top, Selection(found, set(), {}))
+        roots, inside = location.workspaces(path), location.inside(path)
+        if location.snapshot.entry(inside) in (Entry.FOLDER, None):
+            whole.update(roots)
+        else:
+            files.setdefault(roots[0], set()).add(inside)
+    return list(selections.values())
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip(), value

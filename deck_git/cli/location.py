@@ -1,0 +1,111 @@
+"""Finds the repository, the snapshot and the workspaces that a command is about."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from deck_git.deck.layout import PREPARE, SCENARIOS, workspace_around, workspaces_below
+from deck_git.errors import DeckGitError
+from deck_git.git.repository import Git, Repository
+from deck_git.git.snapshots import Commit, Index, WorkingTree
+from deck_git.snapshot import Entry, Folder, Snapshot
+
+
+class Location(NamedTuple):
+    """A snapshot, and the folder on disk that its paths start from."""
+
+    top: str
+    snapshot: Snapshot
+
+    @property
+    def folder(self) -> str:
+        """The current folder, as a path of the snapshot. It starts with `..` if it lies outside."""
+        return self.inside(".")
+
+    def inside(self, path: str) -> str:
+        """A path that the user typed, as a path of the snapshot."""
+        relative = os.path.relpath(_absolute(path), self.top)
+        return "" if relative == "." else relative
+
+    def find_workspaces(self, path: str = ".") -> list[str]:
+        """The roots of the workspaces below a path, or else of the one around it."""
+        inside = self.inside(path)
+        if self.snapshot.entry(inside) is Entry.FOLDER:
+            real = self.snapshot.resolve(inside)[0]
+            if below := workspaces_below(self.snapshot, real):
+                return below
+        around = workspace_around(self.snapshot, inside)
+        return [] if around is None else [around]
+
+    def workspaces(self, path: str = ".") -> list[str]:
+        """As `find_workspaces`, but finding none is an error."""
+        if self.snapshot.entry(self.inside(path)) is None and path != ".":
+            raise DeckGitError(f"{path}: {self.snapshot.why_absent(self.inside(path)) or 'no such file or folder'}")
+        if roots := self.find_workspaces(path):
+            return roots
+        raise DeckGitError(
+            f"no Deck workspace in or around {_absolute(path)}: a workspace is a folder with {SCENARIOS}/ or "
+            f"{PREPARE}. `deck-git init` writes one"
+        )
+
+    def workspace(self, path: str = ".") -> str:
+        """The root of the one workspace that is meant: the one around a path, or the only one below it."""
+        around = workspace_around(self.snapshot, self.inside(path))
+        roots = self.workspaces(path) if around is None else [around]
+        if len(roots) > 1:
+            names = ", ".join(posixpath.relpath(root, self.folder or ".") for root in roots)
+            raise DeckGitError(f"there are several workspaces here ({names}); run this in one of them")
+        return roots[0]
+
+
+class Selection(NamedTuple):
+    """What to judge in one repository: whole workspaces, and single files by the root of their workspace."""
+
+    location: Location
+    whole: set[str]
+    files: dict[str, set[str]]
+
+    @property
+    def roots(self) -> list[str]:
+        return sorted(self.whole.union(self.files))
+
+
+def repository(path: str = ".") -> Repository:
+    """The repository around a path."""
+    return Repository(_nearest_folder(path), os.environ)
+
+
+def locate(path: str = ".", *, staged: bool = False, rev: str | None = None) -> Location:
+    """The index, a commit, or by default the files on disk, which need no git."""
+    if staged or rev is not None:
+        found = repository(path)
+        return Location(found.folder, Index(found) if rev is None else Commit(found, found.commit(rev)))
+    start = top = _nearest_folder(path)
+    while not os.path.lexists(os.path.join(top, ".git")):
+        if top == os.path.dirname(top):
+            return _without_git(start)
+        top = os.path.dirname(top)
+    return Location(top, WorkingTree(Git(top, os.environ)))
+
+
+def _without_git(folder: str) -> Location:
+    """With no repository to mark the edge, links may lead anywhere in the workspace or the current folder."""
+    around = workspace_around(Folder("/"), folder[1:])
+    top = folder if around is None else f"/{around}"
+    if os.path.commonpath((top, os.getcwd())) == os.getcwd():
+        top = os.getcwd()
+    return Location(top, Folder(top))
+
+
+def _absolute(path: str) -> str:
+    """Links above a path are followed, as git does to find its top. One in the workflows keeps its own name."""
+    full = os.path.abspath(path)
+    above, marker, rest = f"{full}/".rpartition("/workflows/")
+    return os.path.normpath(os.path.realpath(above or "/") + marker + rest) if marker else os.path.realpath(full)
+
+
+def _nearest_folder(path: str) -> str:
+    folder = _absolute(path)
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    return folder

@@ -1,0 +1,61 @@
+"""The part of `lint` that runs once there is a workspace to judge."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deck_git.cli import output
+from deck_git.cli.location import Selection, locate
+from deck_git.gate.files import concerning
+from deck_git.lint.finding import Finding, Silenced, Verdict
+from deck_git.lint.judge import Options, judge
+from deck_git.report.findings import FORMATS
+
+
+def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace) -> int:
+    options = Options(strict=args.strict, vars_files=tuple(args.vars_file), variables=tuple(args.var))
+    if args.fix:
+        from deck_git.cli.fixes import fix
+
+        selections = [fix(selection, options) for selection in selections]
+    verdicts = [(selection.location, _judge(selection, options, args.base)) for selection in selections]
+    location, verdict = verdicts[0]
+    folder = location.folder
+    if len(verdicts) > 1 or folder.split("/")[0] == "..":
+        verdict, folder = _joined([_from_here(each, location.top) for location, each in verdicts]), ""
+    output.show(FORMATS[args.format](verdict, output.view(folder)))
+    return 0 if verdict.passed else 1
+
+
+def _judge(selection: Selection, options: Options, base_rev: str | None) -> Verdict:
+    location, whole, files = selection
+    base = None if base_rev is None else locate(location.top, rev=base_rev).snapshot
+    verdict = judge(location.snapshot, selection.roots, options, base)
+    for root in files.keys() - whole:
+        verdict = concerning(verdict, location.snapshot, root, files[root])
+    return verdict
+
+
+def _from_here(verdict: Verdict, top: str) -> Verdict:
+    """The verdict on a snapshot that the current folder is not part of, with paths that start here."""
+
+    def moved(finding: Finding) -> Finding:
+        return replace(finding, path=os.path.relpath(os.path.join(top, finding.path)))
+
+    return replace(
+        verdict,
+        workspaces=tuple(os.path.relpath(os.path.join(top, root)) for root in verdict.workspaces),
+        findings=tuple(map(moved, verdict.findings)),
+        silenced=tuple(Silenced(moved(finding), by) for finding, by in verdict.silenced),
+    )
+
+
+def _joined(verdicts: Sequence[Verdict]) -> Verdict:
+    findings = (finding for verdict in verdicts for finding in verdict.findings)
+    return Verdict(
+        tuple(root for verdict in verdicts for root in verdict.workspaces),
+        tuple(sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))),
+        tuple(text for verdict in verdicts for text in verdict.loosened),
+        tuple(silenced for verdict in verdicts for silenced in verdict.silenced),
+    )

@@ -1,0 +1,65 @@
+"""File contents from git's object database."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+from subprocess import Popen
+
+from deck_git.git.repository import GitError, Repository
+
+
+class Blobs:
+    """Reads through one `git cat-file --batch`, started on first use."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._process: Popen[bytes] | None = None
+
+    def read(self, blob: bytes, limit: int) -> bytes | None:
+        """A blob's bytes, or None if there are more than `limit`."""
+        process = self._process = self._process or self.repository.start("cat-file", "--batch")
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError):
+            os.write(process.stdin.fileno(), blob + b"\n")
+        header = process.stdout.readline().split()
+        if len(header) != 3:
+            self._process = None
+            raise GitError(["cat-file"], process.communicate()[1] or b"object %s is missing" % blob)
+        size = int(header[2])
+        if size > limit:
+            self.close()
+            return None
+        return process.stdout.read(size + 1)[:size]
+
+    def prefetch(self, blobs: Collection[bytes]) -> None:
+        """Fetch at once what a partial clone lacks. Left alone, git connects to the remote for each blob."""
+        if not blobs or not self._promisor:
+            return
+        listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+        fetching = ("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
+        # If this fails, reading the first missing blob tells the user why.
+        with suppress(GitError):
+            present = self.repository.run(*listing, stdin=b"\n".join(blobs) + b"\n").split()
+            if missing := set(blobs).difference(present):
+                wanted = b"\n".join(missing) + b"\n"
+                # Negotiating by commits would tell the remote that we have these blobs already.
+                no_negotiation = ("-c", "fetch.negotiationAlgorithm=noop")
+                self.repository.run(*no_negotiation, *fetching, "--stdin", self._promisor, stdin=wanted)
+
+    @cached_property
+    def _promisor(self) -> str | None:
+        packs = os.path.join(self.repository.common_dir, "objects", "pack")
+        if not os.path.isdir(packs) or not any(name.endswith(".promisor") for name in os.listdir(packs)):
+            return None
+        keys = self.repository.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        return keys and keys.split("\n")[0].removeprefix("remote.").removesuffix(".promisor")
+
+    def close(self) -> None:
+        if self._process:
+            with self._process as process:
+                process.kill()
+            self._process = None
+
+    def __del__(self) -> None:
+        self.close()

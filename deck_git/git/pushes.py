@@ -1,0 +1,50 @@
+"""What a push brings, read from the lines that git gives the pre-push and pre-receive hooks."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from deck_git.errors import DeckGitError
+from deck_git.git.repository import Repository
+
+
+class Push(NamedTuple):
+    """A ref, the commit that it will name, and the commit of the remote's that this replaces or builds on."""
+
+    ref: str
+    commit: str
+    base: str | None
+
+
+def outgoing(repository: Repository, lines: Iterable[str], remote: str) -> Iterator[Push]:
+    """From `LOCAL-REF NEW REMOTE-REF OLD`. The local ref is as the user typed it, spaces included."""
+    for _, new, ref, old in _split(lines, 4):
+        yield from _push(repository, ref, old, new, f"--remotes={remote}")
+
+
+def incoming(repository: Repository, lines: Iterable[str]) -> Iterator[Push]:
+    """From `OLD NEW REF`."""
+    for old, new, ref in _split(lines, 3):
+        yield from _push(repository, ref, old, new, "--all")
+
+
+def _split(lines: Iterable[str], count: int) -> Iterator[list[str]]:
+    for line in filter(None, lines):
+        words = line.rsplit(" ", count - 1)
+        if len(words) != count:
+            raise DeckGitError(f"{line!r} is not a line that git gives this hook")
+        yield words
+
+
+def _push(repository: Repository, ref: str, old: str, new: str, remote_refs: str) -> Iterator[Push]:
+    # A deletion, or a tag of a blob, brings no commit.
+    if commit := repository.find_commit(new):
+        yield Push(ref, commit, repository.find_commit(old) or _newest_shared(repository, commit, remote_refs))
+
+
+def _newest_shared(repository: Repository, commit: str, remote_refs: str) -> str | None:
+    """The newest commit in the history of a new ref that the remote has already."""
+    listed = repository.text("rev-list", "--boundary", commit, "--not", remote_refs, "--").split()
+    if not listed:
+        return commit
+    shared = [line.removeprefix("-") for line in listed if line.startswith("-")]
+    return repository.text("merge-base", "--independent", *shared).split()[0] if shared else None

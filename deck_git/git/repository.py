@@ -1,0 +1,127 @@
+"""The one module that runs git. A failure carries git's own reason."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from deck_git.errors import DeckGitError
+
+# What git sets for a hook, and which would aim a command in another worktree at the hook's own.
+_WORKTREE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class GitError(DeckGitError):
+    def __init__(self, args: Sequence[str], reason: bytes) -> None:
+        command = next(word for word in args if word != "-c" and "=" not in word)
+        self.reason = reason.decode(errors="replace").strip().removeprefix("fatal: ")
+        super().__init__(f"git {command}: {self.reason or 'failed without giving a reason'}")
+
+
+class Git:
+    """Runs git in one folder, with the environment that the caller chose."""
+
+    def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
+        self.folder, self.environment = folder, environment
+
+    def start(self, *args: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        # A replace ref, which anyone can push, would have one tree judged in place of another.
+        environment = {**self.environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", **(env or {})}
+        try:
+            return subprocess.Popen(
+                ("git", *args), cwd=self.folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except OSError as error:
+            raise DeckGitError(f"cannot run git: {error.filename}: {error.strerror}") from error
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        with self.start(*args, env=env) as process:
+            output, reason = process.communicate(stdin)
+        if process.returncode:
+            raise GitError(args, reason or output)
+        return output
+
+    def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, env=env)).removesuffix("\n")
+
+    def names(self, *args: str) -> list[str]:
+        """The items that a command prints when given `-z`."""
+        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+
+    def ask(self, *args: str) -> str | None:
+        """The output of a query, or None if git's answer is no, which is status 1."""
+        with self.start(*args) as process:
+            output, reason = process.communicate()
+        if process.returncode not in (0, 1):
+            raise GitError(args, reason)
+        return None if process.returncode else os.fsdecode(output).removesuffix("\n")
+
+
+class Repository(Git):
+    """The repository around a folder. Commands run at its top, or in its git folder if it is bare."""
+
+    def __init__(self, folder: str | os.PathLike[str], environment: Mapping[str, str]) -> None:
+        folder = os.path.realpath(folder)
+        super().__init__(folder, _without_implied_worktree(folder, environment))
+        answer = self.text("rev-parse", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+        git_dir, common_dir, inside, *up = answer.split("\n")
+        self.git_dir = os.path.realpath(os.path.join(folder, git_dir))
+        self.common_dir = os.path.realpath(os.path.join(folder, common_dir))
+        self.bare = inside != "true"
+        self.folder = self.git_dir if self.bare else os.path.normpath(os.path.join(folder, *up))
+        absolute = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.folder}
+        self.environment = {name: absolute.get(name, value) for name, value in self.environment.items()}
+
+    def at(self, worktree: str) -> Git:
+        """Git for a worktree with its own index, whatever a hook's variables say."""
+        return Git(worktree, {name: text for name, text in self.environment.items() if name not in _WORKTREE_VARIABLES})
+
+    def find_commit(self, revision: str) -> str | None:
+        """The id of the commit that a revision names, if it names one that is here."""
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        if found := self.find_commit(revision):
+            return found
+        if revision == "HEAD":
+            raise DeckGitError("this branch has no commit yet; commit something first")
+        raise DeckGitError(f"{revision!r} is not a commit of this repository; check the name, or fetch it")
+
+    def branch(self) -> str | None:
+        """The current branch, or None if HEAD is detached."""
+        ref = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    def hooks_folder(self) -> str:
+        return os.path.join(self.folder, self.text("rev-parse", "--git-path", "hooks"))
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def changed_paths(self, before: str | None, after: str) -> list[str]:
+        """The paths that differ between two commits or trees. A rename gives both names."""
+        return self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", self._or_empty(before), after, "--")
+
+    def patch(self, before: str | None, after: str) -> str:
+        """The change between two commits or trees, as `git apply` takes it. Secrets are not masked."""
+        options = ("-c", "core.quotePath=false", "diff-tree", "--patch", "--find-renames")
+        return self.run(*options, self._or_empty(before), after, "--").decode(errors="replace")
+
+    def _or_empty(self, tree: str | None) -> str:
+        return tree or self.text("hash-object", "-t", "tree", "--stdin")
+
+    def staged_paths(self) -> list[str]:
+        """The paths that a commit would change now, also before the first commit."""
+        return self.names("diff", "--cached", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+
+
+def _without_implied_worktree(folder: str, environment: Mapping[str, str]) -> Mapping[str, str]:
+    """GIT_DIR alone, as a linked worktree's hooks get it, makes git take any subfolder for the top."""
+    if "GIT_DIR" in environment and "GIT_WORK_TREE" not in environment:
+        plain = {name: value for name, value in environment.items() if name != "GIT_DIR"}
+        with suppress(GitError, OSError):
+            found = Git(folder, plain).text("rev-parse", "--absolute-git-dir")
+            if os.path.samefile(found, os.path.join(folder, environment["GIT_DIR"])):
+                return plain
+    return environment
