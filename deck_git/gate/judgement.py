@@ -19,7 +19,7 @@ class Judgement:
     verdict: Verdict
 
     def patch(self) -> str:
-        return self.after.repository.patch(self.before and self.before.tree, self.after.tree)
+        return self.after.repository.patch(self.before.tree if self.before else None, self.after.tree)
 
 
 def judge_change(repository: Repository, base: str | None, tree: str) -> Judgement:

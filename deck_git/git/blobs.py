@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
 from subprocess import Popen
 
 from deck_git.git.repository import GitError, Repository
@@ -34,7 +33,8 @@ class Blobs:
 
     def prefetch(self, blobs: Collection[bytes]) -> None:
         """Fetch at once what a partial clone lacks. Left alone, git connects to the remote for each blob."""
-        if not blobs or not self._promisor:
+        remote = self.repository.promisor
+        if not blobs or not remote:
             return
         listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
         fetching = ("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
@@ -45,15 +45,7 @@ class Blobs:
                 wanted = b"\n".join(missing) + b"\n"
                 # Negotiating by commits would tell the remote that we have these blobs already.
                 no_negotiation = ("-c", "fetch.negotiationAlgorithm=noop")
-                self.repository.run(*no_negotiation, *fetching, "--stdin", self._promisor, stdin=wanted)
-
-    @cached_property
-    def _promisor(self) -> str | None:
-        packs = os.path.join(self.repository.common_dir, "objects", "pack")
-        if not os.path.isdir(packs) or not any(name.endswith(".promisor") for name in os.listdir(packs)):
-            return None
-        keys = self.repository.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
-        return keys and keys.split("\n")[0].removeprefix("remote.").removesuffix(".promisor")
+                self.repository.run(*no_negotiation, *fetching, "--stdin", remote, stdin=wanted)
 
     def close(self) -> None:
         if self._process:

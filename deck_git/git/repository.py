@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from deck_git.errors import DeckGitError
 
@@ -73,6 +74,15 @@ class Repository(Git):
         absolute = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.folder}
         self.environment = {name: absolute.get(name, value) for name, value in self.environment.items()}
 
+    @cached_property
+    def promisor(self) -> str | None:
+        """The remote that holds what a partial clone lacks."""
+        packs = os.path.join(self.common_dir, "objects", "pack")
+        if not os.path.isdir(packs) or not any(name.endswith(".promisor") for name in os.listdir(packs)):
+            return None
+        keys = self.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        return keys and keys.split("\n")[0].removeprefix("remote.").removesuffix(".promisor")
+
     def at(self, worktree: str) -> Git:
         """Git for a worktree with its own index, whatever a hook's variables say."""
         return Git(worktree, {name: text for name, text in self.environment.items() if name not in _WORKTREE_VARIABLES})
@@ -87,6 +97,9 @@ class Repository(Git):
         if revision == "HEAD":
             raise DeckGitError("this branch has no commit yet; commit something first")
         raise DeckGitError(f"{revision!r} is not a commit of this repository; check the name, or fetch it")
+
+    def tree_of(self, commit: str) -> str:
+        return self.text("rev-parse", "--verify", f"{commit}^{{tree}}")
 
     def branch(self) -> str | None:
         """The current branch, or None if HEAD is detached."""

@@ -10,4 +10,4 @@ class View(NamedTuple):
 
     def path(self, path: str) -> str:
         """A snapshot's path as the reader would type it."""
-        return posixpath.relpath(f"/{path}", f"/{self.folder}")
+        return posixpath.relpath(path or ".", self.folder or ".")

@@ -1,0 +1,164 @@
+"""Review and merge proposed changes. A candidate is a branch named deck/NAME.
+
+examples:
+  deck-git candidate list
+  deck-git candidate show add-ntp          its patch and the gate's verdict
+  cd "$(deck-git candidate open add-ntp)"  edit it in a scratch worktree
+  deck-git candidate merge add-ntp         merge it, if the merged tree passes
+  deck-git candidate merge my-feature      any branch can go through the gate
+  deck-git candidate drop add-ntp
+
+NAME may be left out when only one candidate is waiting.
+"""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from deck_git.cli import output
+from deck_git.cli.location import repository
+from deck_git.cli.review import show_review
+from deck_git.errors import DeckGitError, RefusedError
+from deck_git.gate.merge import judge_merge, merge
+from deck_git.git import candidates
+from deck_git.git.candidates import Candidate
+from deck_git.git.repository import Repository
+from deck_git.git.trees import ConflictError
+from deck_git.report.terminal import cells, one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for action in (_list, _show, _open, _merge, _drop):
+        command = actions.add_parser(action.__name__[1:], help=action.__doc__, description=action.__doc__)
+        command.set_defaults(action=action)
+        output.add_format(command)
+        if action is not _list:
+            command.add_argument("name", nargs="?", type=str.strip, metavar="NAME")
+        if action is _drop:
+            command.add_argument("--force", action="store_true", help="discard uncommitted work in its worktree")
+
+
+def run(args: argparse.Namespace) -> int:
+    status: int = args.action(repository(), args)
+    return status
+
+
+def _list(found: Repository, args: argparse.Namespace) -> int:
+    """list the candidates, newest first"""
+    merged = _merged(found)
+    states = [
+        (each, "merged" if each.branch in merged else "waiting" if each.failing is None else "failing")
+        for each in candidates.candidates(found)
+    ]
+    if args.format == "json":
+        output.show_json({"candidates": [_data(each) | {"state": state} for each, state in states]})
+        return 0
+    if not states:
+        output.tell("There are no candidates.")
+    width = max((cells(each.branch) for each, _ in states), default=0)
+    for each, state in states:
+        padding = " " * (width - cells(each.branch))
+        output.show(one_line(f"{each.branch}{padding}  {state:7}  {each.date[:10]}  {each.subject}"))
+    return 0
+
+
+def _show(found: Repository, args: argparse.Namespace) -> int:
+    """show what merging a branch would change, and the gate's verdict"""
+    branch, tip = _branch(found, args.name)
+    with _advice_on_conflict(found, branch):
+        judgement = judge_merge(found, found.find_commit("HEAD"), tip)
+    show_review(judgement, args.format, {"branch": branch, "commit": tip}, patch=True)
+    return 0 if judgement.verdict.passed else 1
+
+
+def _open(found: Repository, args: argparse.Namespace) -> int:
+    """check a candidate out in a scratch worktree, and print its path"""
+    candidate = _candidate(found, args.name)
+    path = candidates.open_worktree(found, candidate)
+    if args.format == "json":
+        output.show_json(_data(candidate) | {"worktree": path})
+    else:
+        output.show(one_line(path))
+    return 0
+
+
+def _merge(found: Repository, args: argparse.Namespace) -> int:
+    """merge a branch into the current one, if the merged tree passes the gate"""
+    merge_and_show(found, *_branch(found, args.name), args.format)
+    return 0
+
+
+def merge_and_show(found: Repository, branch: str, tip: str, output_format: str = "text") -> None:
+    """Merge through the gate and say how it went. Raises RefusedError if the gate refuses."""
+    head = found.find_commit("HEAD")
+    with _advice_on_conflict(found, branch):
+        result = merge(found, tip, branch)
+    facts = {"branch": branch, "commit": tip, "merged": result.commit is not None}
+    show_review(result.judgement, output_format, facts, patch=False)
+    if result.commit is None:
+        raise RefusedError(f"{branch} was not merged, and nothing was changed. Mend the errors on it, then merge again")
+    into = found.branch()
+    output.tell(f"{into} has all of {branch} already" if result.commit == head else f"merged {branch} into {into}")
+
+
+def _drop(found: Repository, args: argparse.Namespace) -> int:
+    """delete a candidate and its scratch worktree"""
+    candidate = _candidate(found, args.name)
+    candidates.drop(found, candidate, force=args.force)
+    output.tell(f"dropped {candidate.branch}; its last commit was {candidate.commit[:12]}")
+    if args.format == "json":
+        output.show_json(_data(candidate))
+    return 0
+
+
+def _data(candidate: Candidate) -> dict[str, object]:
+    facts = {key: getattr(candidate, key) for key in ("name", "branch", "commit", "date", "subject", "failing")}
+    return facts | {"worktree": candidate.worktree or None}
+
+
+def _merged(found: Repository) -> list[str]:
+    if not found.find_commit("HEAD"):
+        return []
+    return found.text("for-each-ref", "--merged=HEAD", "--format=%(refname:lstrip=2)", "refs/heads/deck/").split("\n")
+
+
+def _candidate(found: Repository, name: str | None) -> Candidate:
+    if name is not None and (named := candidates.find(found, name)):
+        return named
+    every, merged = candidates.candidates(found), _merged(found)
+    choices = [each for each in every if each.branch not in merged] or every
+    if name is None and len(choices) == 1:
+        return choices[0]
+    problem = "name a candidate" if name is None else f"there is no candidate {name}"
+    names = ", ".join(each.name for each in every)
+    raise DeckGitError(f"{problem}; " + (f"the choices are {names}" if every else "no branch is named deck/NAME"))
+
+
+def _branch(found: Repository, name: str | None) -> tuple[str, str]:
+    """A candidate or any other branch, and its commit."""
+    if name and (commit := found.find_commit(f"refs/heads/{name}")) and not name.startswith(candidates.PREFIX):
+        if found.find_commit(f"refs/heads/{candidates.PREFIX}{name}"):
+            raise DeckGitError(f"{name} could be two branches; say {candidates.PREFIX}{name} or heads/{name}")
+        return name, commit
+    if name and not candidates.find(found, name) and (commit := found.find_commit(name)):
+        return name, commit
+    candidate = _candidate(found, name)
+    if candidate.failing is not None:
+        output.tell(f"{candidate.branch} is marked as failing: {candidate.failing}")
+    if candidates.has_uncommitted_work(found, candidate):
+        output.tell(f"{os.path.relpath(candidate.worktree)} holds uncommitted work, which is not part of this")
+    return candidate.branch, candidate.commit
+
+
+@contextmanager
+def _advice_on_conflict(found: Repository, branch: str) -> Iterator[None]:
+    try:
+        yield
+    except ConflictError as error:
+        current = found.branch() or "HEAD"
+        raise RefusedError(
+            f"{branch} cannot be merged into {current}: {error}. Nothing was changed. Check {branch} out "
+            f"(`deck-git candidate open` does that for a candidate), merge {current} into it, and try again"
+        ) from error

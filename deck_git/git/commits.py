@@ -1,0 +1,86 @@
+"""Makes commits that no branch names yet, and reads the trailers that they carry."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from deck_git.git.repository import GitError, Repository
+
+
+class Trailer(StrEnum):
+    """What a commit says of itself. Anyone who can push can write one, so it is a claim and never a proof."""
+
+    PLAN = "Deck-Plan"  # the digest of the plan that it implements
+    APPROVER = "Deck-Approved-By"
+    FAILING = "Deck-Failing"  # why its author gave up
+
+
+class Identity(NamedTuple):
+    name: str
+    email: str
+
+    def variables(self) -> dict[str, str]:
+        parts = {"NAME": self.name, "EMAIL": self.email}
+        return {f"GIT_{role}_{part}": value for role in _ROLES for part, value in parts.items()}
+
+
+class Logged(NamedTuple):
+    commit: str
+    trailers: dict[Trailer, str]
+
+
+_ROLES = ("AUTHOR", "COMMITTER")
+_ANONYMOUS = Identity("deck-git", "deck-git@localhost")
+_TRAILER = re.compile(rf"^({'|'.join(Trailer)})[ \t]*:(.*)$", re.MULTILINE | re.IGNORECASE | re.ASCII)
+_BY_NAME = {trailer.lower(): trailer for trailer in Trailer}
+
+
+def make_commit(
+    repository: Repository,
+    parent: str | None,
+    files: Mapping[str, bytes | None],
+    message: str,
+    trailers: Mapping[Trailer, str] | None = None,
+    author: Identity | None = None,
+) -> str:
+    """Commit these files, None deleting one, on a parent. No branch, index or file on disk is touched.
+
+    With no `author` the commit is the user's own, and is signed if theirs are.
+    """
+    from deck_git.git.trees import write_tree
+
+    arguments = ["commit-tree", write_tree(repository, parent, files), *(("-p", parent) if parent else ())]
+    if author is None and not _knows_user(repository):
+        author = _ANONYMOUS
+    if author is None and repository.ask("config", "--type=bool", "commit.gpgSign") == "true":
+        arguments.append("--gpg-sign")
+    identity = author.variables() if author else None
+    text = _message(message, trailers or {}).replace("\0", "").encode(errors="replace")
+    return repository.text("-c", "i18n.commitEncoding=UTF-8", *arguments, stdin=text, env=identity)
+
+
+def log(repository: Repository, base: str | None, tip: str) -> list[Logged]:
+    """The commits that `tip` has and `base` lacks, newest first."""
+    options = ("-z", "--topo-order", "--no-show-signature", "--format=%H%n%B")
+    entries = repository.names("log", *options, tip, *((f"^{base}",) if base else ()), "--")
+    return [Logged(commit, trailers_in(message)) for commit, _, message in (text.partition("\n") for text in entries)]
+
+
+def trailers_in(message: str) -> dict[Trailer, str]:
+    """Read from any paragraph, since squashing commits or adding a note moves them out of the last."""
+    return {_BY_NAME[name.lower()]: value.strip() for name, value in _TRAILER.findall(message)}
+
+
+def _message(text: str, trailers: Mapping[Trailer, str]) -> str:
+    # A model or an issue wrote the text. Indented, a line of it cannot pass for a trailer.
+    body = _TRAILER.sub(r"  \g<0>", text.replace("\0", "").strip())
+    lines = "".join(f"{name}: {' '.join(value.split())}\n" for name, value in trailers.items())
+    return f"{body}\n\n{lines}" if lines else f"{body}\n"
+
+
+def _knows_user(repository: Repository) -> bool:
+    try:
+        return all(repository.run("var", f"GIT_{role}_IDENT") for role in _ROLES)
+    except GitError:
+        return False

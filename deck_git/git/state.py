@@ -1,0 +1,19 @@
+"""The folders under `.deck/` where the command line keeps its own files."""
+
+import os
+from pathlib import Path
+
+from deck_git.errors import DeckGitError
+
+
+def state_folder(root: str | os.PathLike[str], name: str) -> Path:
+    """Make `.deck/NAME` in a workspace or at a repository's top. It ignores itself, so `git status` stays clean."""
+    folder = Path(root, ".deck", name)
+    ignore = folder / ".gitignore"
+    for path in (folder.parent, folder, ignore):
+        if path.is_symlink():  # one that came with a clone could lead anywhere
+            raise DeckGitError(f"{path} is a link, and deck-git does not keep its files behind one; remove it")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not ignore.exists():
+        ignore.write_text("*\n")
+    return folder

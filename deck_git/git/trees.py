@@ -1,0 +1,97 @@
+"""Builds and merges trees in memory, with no index and no checkout."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import pygit2
+from pygit2.enums import FileMode, Option, RepositoryOpenFlag
+
+from deck_git.errors import DeckGitError, RefusedError
+from deck_git.git.history import holds_merge_base
+from deck_git.git.repository import Repository
+
+_PATHS_NAMED = 10
+
+
+class ConflictError(RefusedError):
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = tuple(paths)
+        more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
+        super().__init__(f"the changes conflict in {', '.join(paths[:_PATHS_NAMED])}{more}")
+
+
+def write_tree(repository: Repository, parent: str | None, files: Mapping[str, bytes | None]) -> str:
+    """The id of a commit's tree with these files written, or for None deleted."""
+    with _objects(repository) as objects:
+        return str(_write(objects, objects[parent].peel(pygit2.Tree) if parent else None, files))
+
+
+def _write(objects: pygit2.Repository, tree: pygit2.Tree | None, files: Mapping[str, bytes | None]) -> pygit2.Oid:
+    builder = objects.TreeBuilder() if tree is None else objects.TreeBuilder(tree)
+    folders: dict[str, dict[str, bytes | None]] = {}
+    for path, content in files.items():
+        name, slash, rest = path.partition("/")
+        old = builder.get(name)
+        if slash:
+            folders.setdefault(name, {})[rest] = content
+        elif isinstance(old, pygit2.Tree):
+            raise DeckGitError(f"{name} is a folder, not a file")
+        elif content is not None:
+            executable = old is not None and old.filemode == FileMode.BLOB_EXECUTABLE
+            builder.insert(
+                name, objects.create_blob(content), FileMode.BLOB_EXECUTABLE if executable else FileMode.BLOB
+            )
+        elif old is not None:
+            builder.remove(name)
+    for name, inside in folders.items():
+        old = builder.get(name)
+        if old is not None and not isinstance(old, pygit2.Tree):
+            raise DeckGitError(f"{name} is a file, a link or a submodule, so nothing can be written below it")
+        written = _write(objects, old, inside)
+        if len(objects[written].peel(pygit2.Tree)):
+            builder.insert(name, written, FileMode.TREE)
+        elif old is not None:
+            builder.remove(name)
+    return builder.write()
+
+
+def merge_tree(repository: Repository, ours: str, theirs: str) -> str:
+    """The id of the tree that merging two commits gives. Raises ConflictError."""
+    if repository.is_ancestor(ours, theirs):
+        return repository.tree_of(theirs)
+    if not holds_merge_base(repository, ours, theirs):
+        raise DeckGitError("this shallow clone lacks the commit where the branches part; run `git fetch --deepen=100`")
+    if not repository.ask("merge-base", ours, theirs):
+        raise DeckGitError("the branches have no commit in common, so they cannot be merged")
+    if repository.promisor:
+        # libgit2 cannot fetch what a partial clone lacks. A diff makes git fetch every file that changed.
+        for side in (f"{ours}...{theirs}", f"{theirs}...{ours}"):
+            repository.run("diff", "--shortstat", side, "--")
+    with _objects(repository) as objects:
+        merged = objects.merge_commits(ours, theirs)
+        if merged.conflicts is not None:
+            raise ConflictError(sorted({side.path for sides in merged.conflicts for side in sides if side}))
+        return str(merged.write_tree(objects))
+
+
+@contextmanager
+def _objects(repository: Repository) -> Iterator[pygit2.Repository]:
+    # Otherwise libgit2 writes no tree that names a file which a partial clone has left on the remote.
+    pygit2.option(Option.ENABLE_STRICT_OBJECT_CREATION, False)
+    try:
+        yield _open(repository)
+    except (pygit2.GitError, KeyError, ValueError) as error:
+        raise DeckGitError(f"libgit2: {error}") from error
+
+
+def _open(repository: Repository) -> pygit2.Repository:
+    try:
+        return pygit2.Repository(repository.git_dir, RepositoryOpenFlag.NO_SEARCH)
+    except pygit2.GitError as error:
+        if repository.text("rev-parse", "--show-object-format") != "sha1":
+            raise DeckGitError("libgit2 cannot write to a SHA-256 repository, so it cannot do this here") from error
+    # An extension that libgit2 does not know, such as reftable, leaves the objects as they always were.
+    objects = pygit2.Repository()
+    objects.set_odb(pygit2.Odb(os.path.join(repository.common_dir, "objects")))
+    return objects
