@@ -1,0 +1,65 @@
+"""The state of one rendering, and its limits."""
+
+from typing import NamedTuple
+
+from deck_git.deck.expression import MAX_ITERATIONS, MAX_TEXT, ExpressionError, Note, Span
+from deck_git.deck.values import Path, Value
+
+# A million iterations of a long body, or over long texts, would pass the other limits and still take minutes.
+# A unit of work is a token run, or this many characters handled.
+_MAX_WORK = 12_000_000
+_CHARACTERS_PER_UNIT = 8
+
+
+class Traced(NamedTuple):
+    value: Value
+    path: Path | None = None  # where in the data it came from
+    notes: tuple[Note, ...] = ()  # what to say if it reaches the output
+
+    def child(self, key: str | int, value: Value) -> "Traced":
+        return Traced(value, None if self.path is None else (*self.path, key))
+
+
+def failure(message: str, at: Span, hint: str | None = None) -> ExpressionError:
+    return ExpressionError("template-error", message, at.start, at.end, hint=hint)
+
+
+class Rendering:
+    __slots__ = ("_iterations", "_size", "_work", "depth", "including", "notes", "output", "unknown", "variables")
+
+    def __init__(self, variables: dict[int, Traced]) -> None:
+        self.variables = variables
+        self.output: list[str] = []
+        self.notes: dict[tuple[str, int], Note] = {}
+        self.unknown = False
+        self.depth = 0
+        self.including: tuple[str, ...] = ()
+        self._size = self._iterations = self._work = 0
+
+    def write(self, text: str, at: Span) -> None:
+        self._size += len(text) if text.isascii() else len(text.encode(errors="replace"))
+        self.check_size(self._size, at)
+        self.output.append(text)
+
+    def iterate(self, times: int, tokens: int, at: Span) -> None:
+        self._iterations += times
+        if self._iterations > MAX_ITERATIONS:
+            raise ExpressionError("limit", "the template runs more than a million iterations", at.start, at.end)
+        self.work(times * tokens, at)
+
+    def handle(self, characters: int, at: Span) -> None:
+        """Account for a text that is about to be built or scanned."""
+        self.check_size(characters, at)
+        self.work(characters // _CHARACTERS_PER_UNIT, at)
+
+    def work(self, units: int, at: Span) -> None:
+        self._work += units
+        if self._work > _MAX_WORK:
+            message = "the template does more work than a million iterations of a short loop"
+            raise ExpressionError("limit", message, at.start, at.end)
+
+    @staticmethod
+    def check_size(size: int, at: Span) -> None:
+        if size > MAX_TEXT:
+            message = f"the template makes more than {MAX_TEXT // 2**20} MiB of text"
+            raise ExpressionError("limit", message, at.start, at.end)
