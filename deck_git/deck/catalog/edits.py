@@ -27,7 +27,7 @@ _STRUCTURED = fields(
             op=OPERATION,
             rawPath=RAW_PATH,
             value={
-                "description": "The new value, or the list's items. Deck's lint refuses whole numbers and lists of text.",
+                "description": "The new value or items. Deck's lint refuses whole numbers and lists of text.",
                 "oneOf": [*VALUE_SHAPES, *of_types("number", "array", "null")],
             },
         ),

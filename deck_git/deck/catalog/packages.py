@@ -2,7 +2,7 @@
 
 from deck_git.deck.catalog.kind import Kind
 from deck_git.deck.catalog.repositories import MANAGER, REPO_FILTERS
-from deck_git.deck.shapes import FILLED, Schema, any_text, fields, flag, having, holding, implies, listing, some, text
+from deck_git.deck.shapes import FILLED, Schema, fields, flag, having, holding, implies, listing, some, text
 
 _TIMEOUT = "10m"
 # No release has the kinds for one manager yet, so they sort after the last that lacks them.
@@ -38,7 +38,7 @@ def _installing(**options: Schema) -> Schema:
             "Install every package file below a folder, whatever packages lists.",
             "type",
             "path",
-            type=any_text("The only type.", const="local-repo"),
+            type={"description": "The only type.", "const": "local-repo"},
             path=text("The folder on the host. It is not relative to the bundle."),
         ),
         **REPO_FILTERS,
