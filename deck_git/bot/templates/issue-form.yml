@@ -1,0 +1,22 @@
+# Written by `deck-git init --github`.
+name: Deck change
+description: Ask for a change to what Deck does on site. You need not know Deck's YAML.
+labels: [deck]
+body:
+  - type: markdown
+    attributes:
+      value: >-
+        The bot answers with a plan and a draft pull request. It starts once someone with write access adds the
+        `deck` label or comments `/deck plan`. This text may be sent to a language model, so leave out secrets.
+  - type: textarea
+    id: outcome
+    attributes:
+      label: What should happen on site?
+      placeholder: Install chrony on the workers and point it at ntp.site.internal.
+    validations:
+      required: true
+  - type: textarea
+    id: details
+    attributes:
+      label: Details
+      description: Which hosts and operating system, which versions, and what must stay as it is.

@@ -1,0 +1,87 @@
+# Written by `deck-git init --github`.
+name: deck-git
+
+on:
+  issues:
+    types: [labeled]
+  issue_comment:
+    types: [created]
+  pull_request_review:
+    types: [submitted, dismissed]
+  pull_request_review_comment:
+    types: [created]
+  # Only this trigger lets a fork's or Dependabot's pull request get the status. It is safe here: the job checks
+  # out the default branch, holds no secret, and reads the pull request as git objects without running any of it.
+  pull_request_target: # zizmor: ignore[dangerous-triggers]
+    types: [opened, reopened, synchronize, edited]
+  merge_group:
+    types: [checks_requested]
+
+permissions: {}
+
+jobs:
+  gate:
+    name: Run the gate
+    if: github.event_name == 'pull_request_target' || github.event_name == 'merge_group'
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      pull-requests: write # keep the comment, and dismiss a review that saw only the plan
+      statuses: write # set deck-git/gate
+    concurrency:
+      group: deck-git-gate-${{ github.event.pull_request.number || github.sha }}
+      cancel-in-progress: false
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: DECK_GIT_ACTION
+        with:
+          bot-login: ${{ vars.DECK_BOT_LOGIN }}
+
+  commands:
+    name: Answer /deck commands
+    # This only saves runner time: the bot asks the API who has write access.
+    # A review of a fork's pull request comes with a read-only token, so it could not be answered.
+    if: >-
+      github.event.sender.type != 'Bot' && (
+        github.event_name == 'issues' && github.event.label.name == 'deck'
+        || github.event_name == 'issue_comment' && contains(github.event.comment.body, '/deck')
+        || github.event.pull_request.head.repo.full_name == github.repository && (
+          github.event_name == 'pull_request_review'
+          || github.event_name == 'pull_request_review_comment' && contains(github.event.comment.body, '/deck')
+        )
+      )
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: write # push the plan and the files
+      issues: write # reply on an issue
+      pull-requests: write # open the draft, reply, and dismiss a review that saw only the plan
+      statuses: write # set deck-git/gate on what was pushed
+    # A queued run that this drops loses nothing: the next one answers every open command.
+    concurrency:
+      group: deck-git-commands-${{ github.event.issue.number || github.event.pull_request.number }}
+      cancel-in-progress: false
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: DECK_GIT_ACTION
+        id: bot
+        with:
+          token: ${{ secrets.DECK_BOT_TOKEN || github.token }}
+          bot-login: ${{ vars.DECK_BOT_LOGIN }}
+          provider: ${{ vars.DECK_ASK_PROVIDER }}
+          model: ${{ vars.DECK_ASK_MODEL }}
+          endpoint: ${{ vars.DECK_ASK_ENDPOINT }}
+          api-key: ${{ secrets.DECK_ASK_API_KEY }}
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        if: ${{ !cancelled() && steps.bot.outputs.plan }}
+        with:
+          name: deck-plan
+          path: ${{ steps.bot.outputs.plan }}
+          overwrite: true
