@@ -106,5 +106,5 @@ def _introduce(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int
 
 def _discard_unwritten_output() -> None:
     # Python flushes stdout once more as it exits, and would report the same failure again.
-    if sys.stdout and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())

@@ -20,7 +20,7 @@ def add_format(parser: argparse.ArgumentParser, formats: Iterable[str] = ("text"
 
 def view(folder: str = "") -> View:
     """The reader's view from a folder of the snapshot: in colour on a terminal, unless NO_COLOR is set."""
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    colour = os.isatty(1) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return View(folder, colour)
 
 

@@ -1,0 +1,1 @@
+"""Times whole commands. `make bench` runs it."""

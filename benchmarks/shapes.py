@@ -1,0 +1,78 @@
+"""Repositories of a chosen shape. Each stretches one thing, so that a cost that grows with it stands out."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+COMPONENTS_PER_SCENARIO = 5
+
+
+class Shape(NamedTuple):
+    hosts: int = 10
+    scenarios: int = 2
+    components: int = 10
+    services: int = 2  # in each component; a service takes four steps
+    broken: bool = False  # whether each service has a misspelt field
+    workspaces: int = 1
+    other_files: int = 0
+
+
+SHAPES = {
+    "small": Shape(),
+    "1000-hosts": Shape(hosts=1000),
+    "200-scenarios": Shape(scenarios=200, components=200),
+    "4000-steps-in-a-file": Shape(scenarios=1, components=1, services=1000),
+    "1000-findings": Shape(scenarios=20, components=100, services=10, broken=True),
+    "50-workspaces": Shape(workspaces=50),
+    "50000-other-files": Shape(other_files=50_000),
+}
+
+
+def write(folder: Path, shape: Shape) -> None:
+    files = {name: yaml.safe_dump(content, sort_keys=False, width=200) for name, content in _workflows(shape)}
+    for number in range(shape.workspaces):
+        root = folder / f"site-{number}" if shape.workspaces > 1 else folder
+        for name, text in files.items():
+            _write_file(root / "workflows" / name, text)
+    for number in range(shape.other_files):
+        _write_file(folder / f"src/package-{number // 100}/module-{number}.txt", "text\n")
+
+
+def _write_file(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def _workflows(shape: Shape) -> Iterator[tuple[str, object]]:
+    hosts = {
+        f"host-{n}": {"address": f"10.20.{n // 200}.{n % 200 + 10}", "tier": "edge" if n % 4 else "storage"}
+        for n in range(shape.hosts)
+    }
+    yield "vars.yaml", {"all": {"site": "harbour", "clocks": ["10.19.0.1", "10.19.0.2"]}, "hosts": hosts}
+    for part in range(shape.components):
+        steps = [step for n in range(shape.services) for step in _service(f"app-{part}-{n}", shape.broken)]
+        yield f"components/part-{part}.yaml", {"steps": steps}
+    for number in range(shape.scenarios):
+        first = number * COMPONENTS_PER_SCENARIO
+        parts = sorted({(first + n) % shape.components for n in range(COMPONENTS_PER_SCENARIO)})
+        phases = [{"name": f"part-{part}", "imports": [{"path": f"part-{part}.yaml"}]} for part in parts]
+        yield f"scenarios/rollout-{number}.yaml", {"version": "v1alpha1", "phases": phases}
+
+
+def _service(name: str, broken: bool) -> list[dict[str, object]]:
+    config = "listen {{ .vars.address }}\nsite {{ .vars.site }}\n{{ range .vars.clocks }}clock {{ . }}\n{{ end }}"
+    install = {"packages": [name]}
+    start = {"name": name, "stat" if broken else "state": "restarted"}
+    return [
+        {"id": f"{name}-package", "kind": "InstallPackage", "when": 'runtime.host.os.family != ""', "spec": install},
+        {
+            "id": f"{name}-data",
+            "kind": "EnsureDirectory",
+            "when": 'vars.tier == "storage"',
+            "spec": {"path": f"/srv/{name}"},
+        },
+        {"id": f"{name}-config", "kind": "WriteFile", "spec": {"path": f"/etc/{name}.conf", "content": config}},
+        {"id": f"{name}-start", "kind": "ManageService", "spec": start},
+    ]

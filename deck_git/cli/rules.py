@@ -1,0 +1,43 @@
+"""List the rules, or explain one with a failing and a passing example.
+
+examples:
+  deck-git rules
+  deck-git rules var-undefined
+  deck-git rules --format json
+"""
+
+import argparse
+from difflib import get_close_matches
+
+from deck_git.cli.output import add_format, show, show_json, view
+from deck_git.errors import DeckGitError
+from deck_git.lint.registry import all_rules
+from deck_git.lint.rules import Rule
+from deck_git.report.rules import by_stage, rule_as_text, rule_data, rules_as_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", metavar="ID", help="a rule, as a finding names it")
+    add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    rules = all_rules()
+    if args.id is not None and args.format == "json":
+        show_json(rule_data(_rule_named(args.id, rules)))
+    elif args.id is not None:
+        show(rule_as_text(_rule_named(args.id, rules), view()))
+    elif args.format == "json":
+        show_json({"rules": [rule_data(rule) for found in by_stage(rules.values()).values() for rule in found]})
+    else:
+        show(rules_as_text(rules.values(), view()))
+    return 0
+
+
+def _rule_named(name: str, rules: dict[str, Rule]) -> Rule:
+    wanted = name.strip().lower().replace("_", "-")
+    if wanted in rules:
+        return rules[wanted]
+    near = get_close_matches(wanted, rules) or [id for id in rules if wanted and wanted in id]
+    advice = f"Did you mean {' or '.join(near)}?" if near else "deck-git rules lists them."
+    raise DeckGitError(f"there is no rule {name}. {advice}")

@@ -1,0 +1,86 @@
+"""The step kinds, for `deck-git schema`, the model's `schema` tool and the manual."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.catalog.documents import COMPONENT, STEP, WORKFLOW
+from deck_git.deck.shapes import Schema
+from deck_git.errors import DeckGitError
+from deck_git.report.fields import constraints, described_fields
+
+PLACES = {"prepare": "prepare.yaml", "apply": "scenarios"}
+
+
+def kinds_named(name: str) -> list[Kind]:
+    """The kind of this name in any letter case, or the kinds that took over from an old one."""
+    heirs: dict[str, list[Kind]] = {}
+    for kind in KINDS.values():
+        for old in kind.old_names:
+            heirs.setdefault(old.lower(), []).append(kind)
+    named = heirs | {kind.name.lower(): [kind] for kind in KINDS.values()}
+    wanted = "".join(filter(str.isalnum, name)).lower()
+    if wanted in named:
+        return named[wanted]
+    near = dict.fromkeys(kind.name for match in get_close_matches(wanted, named, n=1) for kind in named[match])
+    advice = f"Did you mean {' or '.join(near)}?" if near else f"The kinds are {', '.join(KINDS)}."
+    raise DeckGitError(f"there is no step kind {name}. {advice}")
+
+
+def kind_as_text(kind: Kind) -> str:
+    """All that is needed to write a step of this kind."""
+    lines = [f"{kind.name}: {kind.summary}", " ".join(kind_facts(kind)), "", *_outline("spec", kind.spec)]
+    return "\n".join([*lines, "", "Example:", kind.example.rstrip()])
+
+
+def kind_facts(kind: Kind) -> Iterator[str]:
+    """A sentence for each thing about a kind that is not a field."""
+    yield f"For {_places(kind)}."
+    if kind.family:
+        yield f"Only on {kind.family}."
+    if kind.parallel:
+        yield "May be in a parallelGroup."
+    if kind.timeout:
+        yield f"Default timeout: {kind.timeout}."
+    if kind.since:
+        yield f"Needs Deck {kind.since} or later."
+    outputs = ", ".join(f"{name} ({type_})" for name, type_ in kind.outputs.items())
+    yield f"Outputs to register: {outputs or 'none'}."
+
+
+def kinds_as_text() -> str:
+    """How a file and a step are laid out, and a line for each kind."""
+    # The list below says what each kind is for, so the step need not name them too.
+    kind = {keyword: value for keyword, value in STEP["properties"]["kind"].items() if keyword != "enum"}
+    step = STEP | {"properties": STEP["properties"] | {"kind": kind}}
+    sections = [_outline("workflow", WORKFLOW), _outline("component", COMPONENT), _outline("step", step)]
+    for places in dict.fromkeys(map(_places, KINDS.values())):
+        alike = (f"  {kind.name}: {kind.summary}" for kind in KINDS.values() if _places(kind) == places)
+        sections.append([f"Kinds for {places}:", *alike])
+    return "\n\n".join("\n".join(section) for section in sections)
+
+
+def kind_data(kind: Kind) -> dict[str, object]:
+    return {
+        "name": kind.name,
+        "summary": kind.summary,
+        "roles": list(kind.roles),
+        "since": kind.since,
+        "oldNames": list(kind.old_names),
+        "parallel": kind.parallel,
+        "timeout": kind.timeout,
+        "outputs": dict(kind.outputs),
+        "spec": kind.spec,
+        "example": kind.example,
+    }
+
+
+def _places(kind: Kind) -> str:
+    return " and ".join(place for role, place in PLACES.items() if role in kind.roles)
+
+
+def _outline(title: str, schema: Schema) -> list[str]:
+    lines = [" ".join([f"{title}:", schema["description"], *constraints(schema)])]
+    for path, facts, description in described_fields(schema):
+        lines.append(f"{'  ' * len(path)}{path[-1].removesuffix('[]')} ({facts}): {description}")
+    return lines

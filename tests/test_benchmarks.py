@@ -1,0 +1,26 @@
+import json
+import shutil
+import sys
+
+import pytest
+
+from benchmarks import shapes
+from tests.support import PROJECT, Project
+
+
+@pytest.mark.parametrize(("broken", "findings"), [(False, 0), (True, 40)])
+def test_a_generated_repository_has_only_the_findings_that_it_was_given(folder, broken, findings):
+    shapes.write(folder.path, shapes.Shape(broken=broken, workspaces=2, other_files=3))
+    assert len(json.loads(folder.deck_git("lint", "--format", "json").stdout)["findings"]) == findings
+
+
+@pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not on PATH")
+def test_the_table_has_a_row_for_a_given_workspace_and_marks_the_baseline(tmp_path):
+    shapes.write(tmp_path / "smoke", shapes.Shape())
+    arguments = [str(tmp_path / "smoke"), "--runs", "1", "--shapes"]
+    done = Project(PROJECT).run(sys.executable, "-m", "benchmarks.run", *arguments, env={"DECK_BIN": ""})
+    assert done.returncode == 0, done.stderr
+    row = done.stdout.splitlines()[2]
+    assert row.startswith("| smoke | 0.034 s † | ")
+    assert row.count(" MiB |") == 4
+    assert "not from this run" in done.stdout

@@ -1,0 +1,33 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from deck_git.deck.scaffold import MINIMAL, STARTER
+from tests.support import PROJECT, Project
+
+EXAMPLE = PROJECT / "examples/kubeadm"
+
+
+def test_the_example_has_no_finding():
+    assert json.loads(Project(EXAMPLE).deck_git("lint", "--format", "json").stdout)["findings"] == []
+
+
+def test_the_demo_refuses_a_bad_commit_and_takes_the_mended_one(folder):
+    done = folder.run("bash", str(PROJECT / "examples/demo/run"))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.index("Refused: 1 error") < done.stdout.index("] Wait longer for containerd")
+    assert list(folder.path.iterdir()) == []
+
+
+@pytest.mark.skipif("DECK_BIN" not in os.environ, reason="DECK_BIN does not name a Deck program")
+@pytest.mark.parametrize("scaffold", [STARTER, MINIMAL, None], ids=["starter", "minimal", "example"])
+def test_deck_itself_accepts_our_workspaces(folder, scaffold):
+    if scaffold:
+        folder.write(scaffold)
+    else:
+        shutil.copytree(EXAMPLE, folder.path, dirs_exist_ok=True)
+    done = folder.run(os.environ["DECK_BIN"], "lint")
+    assert done.returncode == 0, done.stderr
+    assert "warnings=0" in done.stdout
