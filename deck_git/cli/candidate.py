@@ -67,7 +67,7 @@ def _list(found: Repository, args: argparse.Namespace) -> int:
 def _show(found: Repository, args: argparse.Namespace) -> int:
     """show what merging a branch would change, and the gate's verdict"""
     branch, tip = _branch(found, args.name)
-    with _advice_on_conflict(found, branch):
+    with _advice_on_conflict(found, branch, args.format):
         judgement = judge_merge(found, found.find_commit("HEAD"), tip)
     show_review(judgement, args.format, {"branch": branch, "commit": tip}, patch=True)
     return 0 if judgement.verdict.passed else 1
@@ -93,7 +93,7 @@ def _merge(found: Repository, args: argparse.Namespace) -> int:
 def merge_and_show(found: Repository, branch: str, tip: str, output_format: str = "text") -> None:
     """Merge through the gate and say how it went. Raises RefusedError if the gate refuses."""
     head = found.find_commit("HEAD")
-    with _advice_on_conflict(found, branch):
+    with _advice_on_conflict(found, branch, output_format):
         result = merge(found, tip, branch)
     facts = {"branch": branch, "commit": tip, "merged": result.commit is not None}
     show_review(result.judgement, output_format, facts, patch=False)
@@ -153,10 +153,12 @@ def _branch(found: Repository, name: str | None) -> tuple[str, str]:
 
 
 @contextmanager
-def _advice_on_conflict(found: Repository, branch: str) -> Iterator[None]:
+def _advice_on_conflict(found: Repository, branch: str, output_format: str) -> Iterator[None]:
     try:
         yield
     except ConflictError as error:
+        if output_format == "json":
+            output.show_json({"branch": branch, "merged": False, "conflicts": error.paths})
         current = found.branch() or "HEAD"
         raise RefusedError(
             f"{branch} cannot be merged into {current}: {error}. Nothing was changed. Check {branch} out "

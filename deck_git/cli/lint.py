@@ -81,12 +81,16 @@ def _select(paths: Sequence[str], staged: bool, rev: str | None) -> list[Selecti
     for path in paths:
         found = locate(path, staged=staged, rev=rev)
         location, whole, files = selections.setdefault(found.top, Selection(found, set(), {}))
-        roots, inside = location.workspaces(path), location.inside(path)
+        inside = location.inside(path)
         if location.snapshot.entry(inside) in (Entry.FOLDER, None):
-            whole.update(roots)
+            whole.update(location.workspaces(path))
+        elif roots := workspaces_touched(location.snapshot, [inside], ()):
+            files.setdefault(roots[-1], set()).add(inside)
         else:
-            files.setdefault(roots[0], set()).add(inside)
-    return list(selections.values())
+            output.tell(f"{path} is not checked: it is not in the workflows/ of a Deck workspace")
+    if chosen := [selection for selection in selections.values() if selection.roots]:
+        return chosen
+    raise DeckGitError("none of these files belongs to a workspace")
 
 
 def _variable(text: str) -> tuple[str, str]:
