@@ -1,10 +1,66 @@
 """The kind that checks a running cluster."""
 
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from deck_git.deck.catalog.durations import delay_within_timeout, duration_or_default, valid_timeout
+from deck_git.deck.catalog.faults import Faults, fault, ignored, judge
+from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
+from deck_git.deck.catalog.paths import optional_file, unexpanded
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import count, duration, fields, listing, some, text
+from deck_git.deck.values import dotted
 
 _TIMEOUT = "10m"
 _KUBECONFIG = "/etc/kubernetes/admin.conf"
+_INTERVAL = "5s"
+# Each count is part of those after it.
+_COUNTS = ("controlPlaneReady", "ready", "total")
+
+
+def _check(spec: Field, site: Site) -> Faults:
+    yield from valid_timeout(spec, site, _TIMEOUT)
+    yield from delay_within_timeout(spec, site, _TIMEOUT)
+    yield from duration_or_default(spec["interval"], _INTERVAL)
+    yield from unexpanded(spec["kubeconfig"])
+    yield from optional_file(*_reports(spec))
+    versions = spec["versions"]
+    for name in ("server", "kubelet", "kubeadm"):
+        yield from judge("wait-cannot-succeed", versions[name], _never_reported, hint="write it like v1.31.2")
+    if versions["reportPath"].blank:
+        yield from ignored("without reportPath: it is compared with nothing", versions["targetVersion"])
+    counts = [spec["nodes"][name] for name in _COUNTS if isinstance(spec["nodes"][name].value, int)]
+    for part, whole in pairwise(counts):
+        if part.value > whole.value:
+            yield fault("wait-cannot-succeed", part, f"is {part.value}, more than {dotted(whole.path)}, {whole.value}")
+    if all(spec[name].blank for name in ("nodes", "versions", "kubeSystem", "fileAssertions", "reports")):
+        yield fault(
+            "does-nothing", spec, "names nothing to check, so it passes with no cluster at all", "set nodes.ready"
+        )
+
+
+def _never_reported(version: str) -> str | None:
+    if re.match(r"v[0-9]+\.[0-9]+\.[0-9]", version):
+        return None
+    return f"is {version}, but is compared exactly with a version that has a v and three numbers"
+
+
+def _reports(spec: Field) -> tuple[Field, ...]:
+    pods, reports = spec["kubeSystem"], spec["reports"]
+    return (
+        spec["versions"]["reportPath"],
+        pods["reportPath"],
+        pods["jsonReportPath"],
+        reports["nodesPath"],
+        reports["clusterNodesPath"],
+    )
+
+
+def _touches(spec: Field) -> Iterator[Touch]:
+    yield from touching("writes", *_reports(spec))
+    yield from touching("reads", *(assertion["path"] for assertion in spec["fileAssertions"].children()))
+
 
 KINDS = (
     Kind(
@@ -14,7 +70,7 @@ KINDS = (
             "What must be true of the cluster. Deck polls with `sudo -n kubectl` until all of it is.",
             kubeconfig=text("The file that kubectl connects with.", default=_KUBECONFIG),
             timeout=duration("How long to keep trying.", default=_TIMEOUT),
-            interval=duration("The pause between tries."),
+            interval=duration("The pause between tries.", default=_INTERVAL),
             initialDelay=duration("The pause before the first try."),
             nodes=fields(
                 "Exact numbers of nodes.",
@@ -34,7 +90,9 @@ KINDS = (
             kubeSystem=fields(
                 "Pods of the kube-system namespace that must be ready.",
                 readyNames=listing("Pods by exact name."),
-                readyPrefixes=listing("At least one pod whose name starts so, for each."),
+                readyPrefixes=listing(
+                    "For each, some pod must have a name that starts so, and all such pods must be ready."
+                ),
                 readyPrefixMinimums=listing(
                     "A least number of pods, for each prefix.",
                     fields(
@@ -76,5 +134,7 @@ KINDS = (
         since="v0.2.2",
         timeout=_TIMEOUT,
         old_names=("CheckCluster",),
+        check=_check,
+        touches=_touches,
     ),
 )

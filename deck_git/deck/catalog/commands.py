@@ -1,7 +1,74 @@
 """The kind that runs any program."""
 
-from deck_git.deck.catalog.kind import Kind
+import posixpath
+
+from deck_git.deck.catalog.durations import (
+    valid_timeout,
+)
+from deck_git.deck.catalog.faults import (
+    Faults,
+    fault,
+    judge,
+    required,
+)
+from deck_git.deck.catalog.kind import Kind, Site
+from deck_git.deck.catalog.paths import (
+    unexpanded,
+)
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import STRING, duration, fields, flag, mapping, some
+from deck_git.deck.values import Value
+
+_TIMEOUT = "30s"
+_USE_A_SHELL = "give each argument as its own item, or run a shell: [sh, -c, SCRIPT]"
+# Words of the shell for which no OS ships a program.
+_BUILTINS = (".", "eval", "exec", "exit", "export", "set", "source", "unset")
+_OPERATORS = ("|", "||", "&&", ">", ">>", "<", "2>", "2>&1", "&")
+# Programs that hand their arguments to a shell, or to which such signs are ordinary arguments.
+_READ_OPERATORS = ("[", "awk", "bash", "cut", "expr", "grep", "sed", "sh", "ssh", "su", "test", "tr", "watch")
+
+
+def valid_command(command: Field, sudo: bool = False) -> Faults:
+    """Checks a list of a program and its arguments, which no shell reads."""
+    if not (words := command.children()):
+        return
+    program, *arguments = words
+    yield from required(program)
+    yield from judge("command-not-a-program", program, _not_a_program, sudo, hint=_USE_A_SHELL, trim=False)
+    yield from unexpanded(program)
+    for argument in arguments:
+        if argument.through(_is_shell_syntax) and not any(word.through(_reads_operators) for word in words):
+            problem = "is shell syntax, but no shell reads the command: the program gets it as it is"
+            yield fault("taken-literally", argument, problem, "run a shell: [sh, -c, SCRIPT]")
+            return
+
+
+def _not_a_program(text: str, sudo: bool) -> str | None:
+    first, *rest = text.split()
+    if first.startswith("-") or "=" in first.partition("/")[0]:
+        return None if sudo else "is an option or a variable, not a program"
+    if not rest:
+        return f"is {first}, which only a shell knows" if first in _BUILTINS else None
+    # A path may hold a space, as in /opt/My Tool/run.
+    in_a_known_folder = posixpath.basename(posixpath.dirname(first)) in ("", "bin", "sbin")
+    if in_a_known_folder or any(word[0] in "-/" or word in _OPERATORS for word in rest):
+        return "holds a whole command line, and Deck looks for a program with that name, spaces and all"
+    return None
+
+
+def _is_shell_syntax(value: Value) -> bool:
+    return isinstance(value, str) and (value in _OPERATORS or value.startswith(("~/", "$HOME/")))
+
+
+def _reads_operators(value: Value) -> bool:
+    return isinstance(value, str) and posixpath.basename(value) in _READ_OPERATORS
+
+
+def _check(spec: Field, site: Site) -> Faults:
+    yield from required(spec["command"])
+    yield from valid_command(spec["command"], sudo=spec["sudo"].flag() is not False)
+    yield from valid_timeout(spec, site, _TIMEOUT)
+
 
 KINDS = (
     Kind(
@@ -13,7 +80,7 @@ KINDS = (
             command=some("The program, then each argument as its own item. No shell reads it."),
             env=mapping("Environment variables to add.", STRING),
             sudo=flag("Run it through sudo.", default=False),
-            timeout=duration("How long it may run.", default="30s"),
+            timeout=duration("How long it may run.", default=_TIMEOUT),
         ),
         """\
 - id: trust-site-certificates
@@ -23,7 +90,8 @@ KINDS = (
     timeout: 2m
 """,
         parallel=True,
-        timeout="30s",
+        timeout=_TIMEOUT,
         old_names=("RunCommand",),
+        check=_check,
     ),
 )

@@ -1,10 +1,39 @@
 """Kinds that configure containerd."""
 
-from deck_git.deck.catalog.edits import OPERATION, RAW_PATH, VALUE_SHAPES
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from deck_git.deck.catalog.edits import (
+    LIST_OPERATIONS,
+    OPERATION,
+    RAW_PATH,
+    VALUE_SHAPES,
+    is_text_list,
+    json_type,
+    starts_at_a_table,
+    valid_edit_value,
+    valid_raw_path,
+)
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    ignored,
+    judge,
+    one_required,
+    registrable,
+    required,
+    required_items,
+)
+from deck_git.deck.catalog.kind import Kind, Site, Touch
+from deck_git.deck.catalog.paths import optional_file, unexpanded
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import FILLED, choice, fields, flag, having, holding, implies, one_of, some, text
+from deck_git.deck.values import Value, type_name
 
 _CONFIG = "/etc/containerd/config.toml"
+_HOSTS_FOLDER = "/etc/containerd/certs.d"
 
 _SETTING = (
     fields(
@@ -22,6 +51,108 @@ _SETTING = (
     | implies(*((holding("op", op), having("value")) for op in ("set", "appendUnique", "replaceList")))
 )
 
+_VERSION_POLICY = choice(
+    "Keep the file's config version, or fail unless it has the one named.",
+    "preserve",
+    "require-v1",
+    "require-v2",
+    "require-v3",
+    default="preserve",
+)
+
+_KEY_TYPES = {
+    "registry.configPath": "string",
+    "image.snapshotter": "string",
+    "image.maxConcurrentDownloads": "integer",
+    "runtime.containerd.defaultRuntimeName": "string",
+    "runtime.cni.binDir": "string",
+    "runtime.cni.binDirs": "list",
+    "runtime.cni.confDir": "string",
+    "runtime.enableUnprivilegedPorts": "bool",
+    "runtime.enableUnprivilegedICMP": "bool",
+    "runtime.runtimes.NAME": "map",
+    "runtime.runtimes.NAME.runtimeType": "string",
+    "runtime.runtimes.NAME.runtimePath": "string",
+    "runtime.runtimes.NAME.podAnnotations": "list",
+    "runtime.runtimes.NAME.containerAnnotations": "list",
+    "runtime.runtimes.NAME.options.BinaryName": "string",
+    "runtime.runtimes.NAME.options.SystemdCgroup": "bool",
+}
+_TYPE_NAMES = {
+    "string": "text",
+    "integer": "a whole number",
+    "bool": "true or false",
+    "list": "a list of text",
+    "map": "a map",
+}
+
+
+def _check_config(spec: Field, site: Site) -> Faults:
+    yield from optional_file(spec["path"])
+    yield from registrable(spec, site, "path")
+    yield from chosen(spec["versionPolicy"], _VERSION_POLICY)
+    for setting in spec["rawSettings"].children():
+        # A setting's later faults mostly follow from its first.
+        yield from islice(_check_setting(setting, spec["versionPolicy"]), 1)
+
+
+def _check_setting(setting: Field, policy: Field) -> Faults:
+    key, op = setting["key"], setting["op"]
+    yield from one_required(key, setting["rawPath"])
+    yield from required(op)
+    yield from chosen(op, OPERATION)
+    yield from judge("containerd-key", key, _unknown_key, hint=f"use rawPath, or one of: {', '.join(_KEY_TYPES)}")
+    wanted = _key_type(key.text or "")
+    if op.text in LIST_OPERATIONS and wanted not in (None, "list"):
+        yield fault("containerd-key", op, f"is {op.text}, but {key.text} is not a list", "use set")
+    if key.text == "runtime.cni.binDirs" and policy.text in ("require-v1", "require-v2"):
+        yield fault("containerd-key", key, "exists only in config version 3", "use runtime.cni.binDir")
+    if op.text == "set" and (problem := setting["value"].through(_wrong_type, wanted)):
+        yield fault("containerd-key", setting["value"], problem)
+    yield from valid_edit_value(setting)
+    yield from starts_at_a_table(setting["rawPath"])
+    yield from valid_raw_path(setting["rawPath"])
+
+
+def _key_type(key: str) -> str | None:
+    return _KEY_TYPES.get(re.sub(r"^runtime\.runtimes\.[A-Za-z0-9_-]+(?:\.$)?", "runtime.runtimes.NAME", key))
+
+
+def _unknown_key(key: str) -> str | None:
+    return None if _key_type(key) else f'is "{key}", which Deck does not know'
+
+
+def _wrong_type(value: Value, wanted: str | None) -> str | None:
+    """With a rawPath nothing is wanted, and any of the types that keys have will do."""
+    allowed = [wanted] if wanted else list(_TYPE_NAMES)
+    found = json_type(value)
+    if found is None or (found in allowed and (found != "list" or is_text_list(value))):
+        return None
+    return f"is {type_name(value)}, where Deck needs {' or '.join(_TYPE_NAMES[name] for name in allowed)}"
+
+
+def _check_hosts(spec: Field, site: Site) -> Faults:
+    yield from unexpanded(spec["path"])
+    yield from registrable(spec, site, "path")
+    earlier: dict[str, Field] = {}
+    for entry in spec["registryHosts"].children():
+        yield from required(entry["registry"], entry["server"], entry["host"])
+        yield from required_items(entry["capabilities"])
+        if registry := entry["registry"].text:
+            if registry in earlier:
+                yield from ignored(f"since a later entry for {registry} replaces it", earlier[registry])
+            earlier[registry] = entry
+
+
+def _config_touches(spec: Field) -> Iterator[Touch]:
+    yield Touch("edits", spec["path"], _CONFIG)
+
+
+def _hosts_touches(spec: Field) -> Iterator[Touch]:
+    yield Touch("makes-folder", spec["path"], _HOSTS_FOLDER)
+    yield Touch("writes", spec["path"], _HOSTS_FOLDER)
+
+
 KINDS = (
     Kind(
         "WriteContainerdConfig",
@@ -30,14 +161,7 @@ KINDS = (
             "The settings to change.",
             path=text("The config file.", default=_CONFIG),
             createDefault=flag("If the file is missing, start from `containerd config default`.", default=True),
-            versionPolicy=choice(
-                "Keep the file's config version, or fail unless it has the one named.",
-                "preserve",
-                "require-v1",
-                "require-v2",
-                "require-v3",
-                default="preserve",
-            ),
+            versionPolicy=_VERSION_POLICY,
             rawSettings=some("The changes, in order.", _SETTING),
         ),
         """\
@@ -53,6 +177,8 @@ KINDS = (
         timeout="30s",
         old_names=("ContainerdConfig", "Containerd"),
         old_fields={"configPath": "rawSettings", "systemdCgroup": "rawSettings"},
+        check=_check_config,
+        touches=_config_touches,
     ),
     Kind(
         "WriteContainerdRegistryHosts",
@@ -93,5 +219,7 @@ KINDS = (
 """,
         outputs={"path": "string"},
         old_names=("ContainerdConfig", "Containerd"),
+        check=_check_hosts,
+        touches=_hosts_touches,
     ),
 )

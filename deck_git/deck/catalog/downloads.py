@@ -1,7 +1,30 @@
 """Kinds that put files and OS packages in the bundle."""
 
-from deck_git.deck.catalog.kind import Kind
-from deck_git.deck.catalog.sources import FETCH, SOURCE
+import posixpath
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    ignored,
+    judge,
+    required,
+    valid_mode,
+)
+from deck_git.deck.catalog.kind import Artifact, Kind, Site, listed, shown
+from deck_git.deck.catalog.packages import valid_package_names
+from deck_git.deck.catalog.paths import (
+    final_slash,
+    is_under,
+    under_root,
+)
+from deck_git.deck.catalog.references import (
+    parse_platform,
+    valid_platform,
+)
+from deck_git.deck.catalog.sources import FETCH, SOURCE, valid_source
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import (
     any_of,
     any_text,
@@ -21,6 +44,99 @@ _REPO_TYPES = {"debian": "deb-flat", "rhel": "rpm"}
 _OUTPUT_PATH = (
     "The file to write under outputs/. It must lie below files/, and is files/ and the source's name if unset."
 )
+
+_FAMILY = choice("The OS family.", *_REPO_TYPES)
+_REPO_TYPE = choice("deb-flat for debian, rpm for rhel.", *_REPO_TYPES.values())
+_BACKEND_MODE = choice("The only mode.", "container")
+_RUNTIME = choice("What runs it on the build machine.", "auto", "docker", "podman", default="auto")
+
+
+def _check_files(spec: Field, site: Site) -> Faults:
+    items = spec["items"].children()
+    if items:
+        yield from ignored("beside items", *(spec[name] for name in ("source", "fetch", "outputPath", "mode")))
+    if len(items) > 1 and site.registers("outputPath"):
+        problem = f"lists {len(items)} files, so the step has no single outputPath to register"
+        yield fault("output-not-produced", spec["items"], problem, "register outputPaths")
+    origins: dict[str, str] = {}
+    for item in listed(spec["items"]) or [spec]:
+        yield from valid_source(item)
+        yield from valid_mode(item["mode"])
+        yield from under_root(item["outputPath"], "files")
+        file = _file(item)
+        if file.path == "files":
+            yield fault("path-is-folder", item["outputPath"], "is the folder files, not a file", "add the file's name")
+        else:
+            yield from judge("taken-literally", item["outputPath"], final_slash, hint="add the file's name")
+        if file.path and file.origin and origins.setdefault(file.path, file.origin) != file.origin:
+            problem = f"is saved as {file.path}, replacing an earlier item's file"
+            yield fault("item-overwrites-item", item, problem, "give each its own outputPath")
+
+
+def _files(spec: Field) -> Iterator[Artifact]:
+    return map(_file, listed(spec["items"]) or [spec])
+
+
+def _file(item: Field) -> Artifact:
+    source, output = item["source"], item["outputPath"]
+    named = next((field for field in (source["bundle"]["path"], source["path"]) if not field.blank), source["url"])
+    path = output.text
+    if path == "":
+        name = named.text and (named.text.partition("?")[0] if named.path[-1] == "url" else named.text)
+        path = name and f"files/{posixpath.basename(name.rstrip('/'))}"
+    return Artifact(
+        "file",
+        posixpath.normpath(path) if path else None,
+        shown(named),
+        (named if output.blank else output).path,
+        sha256=source["sha256"].text,
+    )
+
+
+def _check_packages(spec: Field, site: Site) -> Faults:
+    distro, repo, backend = spec["distro"], spec["repo"], spec["backend"]
+    yield from required(
+        spec["packages"], distro["family"], distro["release"], repo["type"], backend["mode"], backend["image"]
+    )
+    yield from valid_package_names(spec["packages"])
+    yield from chosen(distro["family"], _FAMILY)
+    yield from chosen(repo["type"], _REPO_TYPE)
+    yield from chosen(backend["mode"], _BACKEND_MODE)
+    yield from chosen(backend["runtime"], _RUNTIME)
+    yield from valid_platform(spec["platform"])
+    yield from under_root(spec["outputDir"], "packages")
+    if spec["outputDir"].blank:
+        yield from judge("output-outside-root", distro["release"], _escapes)
+    for module in repo["modules"].children():
+        yield from required(module["name"], module["stream"])
+    family, type = distro["family"].text, repo["type"].text
+    if family in _REPO_TYPES and type in _REPO_TYPE["enum"] and type != _REPO_TYPES[family]:
+        yield fault("fields-conflict", repo["type"], f"is {type}, but {family} needs {_REPO_TYPES[family]}")
+    elif family in _REPO_TYPES:
+        yield from ignored(f"for {family}", repo["modules" if family == "debian" else "pkgsDir"])
+
+
+def _escapes(release: str) -> str | None:
+    return None if is_under(f"root/{release}", "root") else f'is "{release}", which leads out of the packages\' folder'
+
+
+def _packages(spec: Field) -> Iterator[Artifact]:
+    folder, type, release = spec["outputDir"].text, spec["repo"]["type"].text, spec["distro"]["release"].text
+    if folder == "":
+        folder = type and release and f"packages/{'rpm' if type == 'rpm' else 'deb'}/{release}"
+    platform = spec["platform"].text
+    yield Artifact(
+        "packages",
+        posixpath.normpath(folder) if folder else None,
+        shown(spec["backend"]["image"]),
+        (spec["distro"]["release"] if spec["outputDir"].blank else spec["outputDir"]).path,
+        platform=platform and parse_platform(platform),
+        packages=tuple(package.text for package in listed(spec["packages"]) if not package.blank),
+        family=spec["distro"]["family"].text,
+        release=release,
+        indexed=spec["repo"]["generate"].flag(),
+    )
+
 
 KINDS = (
     Kind(
@@ -58,6 +174,8 @@ KINDS = (
         old_names=("File", "FileDownload"),
         old_actions=("download",),
         old_fields={"output.path": "outputPath", "output.chmod": "mode"},
+        check=_check_files,
+        makes=_files,
     ),
     Kind(
         "DownloadPackage",
@@ -73,13 +191,13 @@ KINDS = (
                 "The OS on site.",
                 "family",
                 "release",
-                family=choice("The OS family.", *_REPO_TYPES),
+                family=_FAMILY,
                 release=text('The name of the release\'s folder, such as ubuntu2204 or "9".'),
             ),
             repo=fields(
                 "The repository to build.",
                 "type",
-                type=choice("deb-flat for debian, rpm for rhel.", *_REPO_TYPES.values()),
+                type=_REPO_TYPE,
                 generate=flag("Write the index that apt or dnf needs.", default=False),
                 pkgsDir=text("The subfolder for .deb files.", default="pkgs"),
                 modules=listing(
@@ -91,9 +209,9 @@ KINDS = (
                 "The container in which packages are fetched.",
                 "mode",
                 "image",
-                mode=choice("The only mode.", "container"),
+                mode=_BACKEND_MODE,
                 image=text("An image of the OS on site."),
-                runtime=choice("What runs it on the build machine.", "auto", "docker", "podman", default="auto"),
+                runtime=_RUNTIME,
             ),
             platform=any_text("The container's OS/ARCH or OS/ARCH/VARIANT, such as linux/arm64."),
             outputDir=text("The folder under outputs/, at or below packages, in place of packages/TYPE/RELEASE."),
@@ -128,5 +246,7 @@ KINDS = (
         old_actions=("download",),
         old_fields={"output.dir": "outputDir"},
         old_values={"repo.type": {"apt-flat": "deb-flat", "yum": "rpm"}},
+        check=_check_packages,
+        makes=_packages,
     ),
 )

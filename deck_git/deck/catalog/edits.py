@@ -1,7 +1,25 @@
 """Kinds that change part of a file."""
 
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    judge,
+    required,
+    valid_mode,
+)
+from deck_git.deck.catalog.kind import Kind, Site, Touch
+from deck_git.deck.catalog.paths import (
+    required_file,
+)
+from deck_git.deck.catalog.raw_paths import parse_raw_path
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import FILLED, any_text, choice, fields, flag, mode, of_types, some, text
+from deck_git.deck.values import Timestamp, Unknown, Value, dotted
 
 OPERATION = choice(
     "set a value, delete it, add missing items to a list (appendUnique) or replace a list (replaceList).",
@@ -10,8 +28,13 @@ OPERATION = choice(
     "appendUnique",
     "replaceList",
 )
+LIST_OPERATIONS = ("appendUnique", "replaceList")
 RAW_PATH = text('The way to the value: a.b[0]."dotted.key", or a JSON pointer such as /a/b/0.')
 VALUE_SHAPES = [FILLED, *of_types("boolean", "integer", "object"), {"type": "array", "items": FILLED, "minItems": 1}]
+
+_TEXT_OPERATION = choice("Replace each match, or append after it on every run.", "replace", "append", default="replace")
+# Pieces of a regular expression that are rare in the text of a config file. `*.*` is syslog's.
+_REGEX_SIGN = r"^\^|(?<!\*)\.[*+]|\\[sdwS.]|\[(?:\^|0-9|a-z|A-Z|\[:)|[\w\])*+]\$$"
 
 _STRUCTURED = fields(
     "A file and its edits. Comments and the order of keys are lost.",
@@ -37,6 +60,131 @@ _STRUCTURED = fields(
 )
 
 
+def _check_edited_file(spec: Field) -> Faults:
+    yield from required_file(spec["path"])
+    yield from required(spec["edits"])
+    yield from valid_mode(spec["mode"])
+
+
+def _check_text_edits(spec: Field, site: Site) -> Faults:
+    yield from _check_edited_file(spec)
+    for edit in spec["edits"].children():
+        if edit["match"].blank:
+            yield fault("does-nothing", edit["match"], "is empty, so Deck skips this edit")
+            continue
+        yield from chosen(edit["op"], _TEXT_OPERATION)
+        yield from judge(
+            "taken-literally", edit["match"], _like_a_regex, hint="write the exact text that the file holds"
+        )
+
+
+def _like_a_regex(text: str) -> str | None:
+    if re.search(_REGEX_SIGN, text):
+        return "looks like a regular expression, but Deck looks for this very text, and says nothing if it is absent"
+    return None
+
+
+def _check_structured_edits(spec: Field, site: Site) -> Faults:
+    yield from _check_edited_file(spec)
+    for edit in spec["edits"].children():
+        yield from required(edit["op"], edit["rawPath"])
+        # The schema lacks `insert`, but a host's own value can still reach it.
+        if edit["op"].text != "insert":
+            yield from chosen(edit["op"], OPERATION)
+        yield from valid_raw_path(edit["rawPath"])
+        yield from valid_edit_value(edit)
+    yield from _no_path_through_a_scalar(spec["edits"])
+
+
+def _check_toml_edits(spec: Field, site: Site) -> Faults:
+    yield from _check_structured_edits(spec, site)
+    for edit in spec["edits"].children():
+        yield from starts_at_a_table(edit["rawPath"])
+
+
+def valid_raw_path(field: Field) -> Faults:
+    yield from judge("edit-invalid", field, _not_a_raw_path, hint='write a.b[0]."dotted.key", or /a/b/0')
+    yield from judge("value-misread", field, _quoted_number)
+
+
+def _not_a_raw_path(text: str) -> str | None:
+    return None if parse_raw_path(text) else "has an empty part, a negative index, or a quote or bracket left open"
+
+
+def _quoted_number(text: str) -> str | None:
+    found = re.search(r'"([0-9]+)"', text)
+    if found and found[1] in map(str, parse_raw_path(text) or ()):
+        return f"has {found[0]}, which Deck takes for a list index in spite of the quotes"
+    return None
+
+
+def starts_at_a_table(field: Field) -> Faults:
+    return judge("edit-invalid", field, _starts_with_index)
+
+
+def _starts_with_index(text: str) -> str | None:
+    path = parse_raw_path(text)
+    return "starts with a list index, but a TOML file is a table" if path and isinstance(path[0], int) else None
+
+
+def valid_edit_value(edit: Field) -> Faults:
+    if problem := edit["value"].through(_refused_value, edit["op"].text):
+        yield fault("edit-invalid", edit["value"], problem)
+
+
+def _refused_value(value: Value, op: str | None) -> str | None:
+    if op in LIST_OPERATIONS:
+        if op == "appendUnique" and json_type(value) == "string":
+            value = [value]
+        if not is_text_list(value):
+            return f"is not {'text or ' if op == 'appendUnique' else ''}a list of text, which {op} needs"
+    elif op not in ("set", "insert"):
+        return None
+    return "is or holds empty text, which Deck refuses to write" if _holds_blank(value) else None
+
+
+def json_type(value: Value) -> str | None:
+    """The type that Deck sees once it has decoded a value, or None if only the site knows."""
+    if isinstance(value, Unknown):
+        return None if value.type == "any" else value.type
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return "integer" if value % 1 == 0 else "number"
+    return {str: "string", Timestamp: "string", bool: "bool", list: "list", dict: "map"}.get(type(value), "null")
+
+
+def is_text_list(value: Value) -> bool:
+    """Whether it is a list of text, as far as the repository shows."""
+    if isinstance(value, list):
+        return all(json_type(item) in ("string", None) for item in value)
+    return json_type(value) in ("list", None)
+
+
+def _holds_blank(value: Value) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_blank, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and not value.strip()
+
+
+def _no_path_through_a_scalar(edits: Field) -> Faults:
+    """An edit cannot go inside what the edit before it has just set to a single value."""
+    for earlier, edit in pairwise(edits.children()):
+        if earlier["op"].text != "set" or earlier["value"].through(json_type) in (None, "null", "list", "map"):
+            continue
+        scalar, path = (parse_raw_path(each["rawPath"].text or "") for each in (earlier, edit))
+        if scalar and path and path[: len(scalar)] == scalar and (path != scalar or edit["op"].text == "appendUnique"):
+            yield fault(
+                "edit-invalid",
+                edit["rawPath"],
+                f"leads into {dotted(scalar)}, which the edit before set to a single value",
+            )
+
+
+def _edits_path(spec: Field) -> Iterator[Touch]:
+    if spec["createIfMissing"].flag() is False:
+        yield Touch("reads", spec["path"])
+    yield Touch("edits", spec["path"])
+
+
 def _structured(language: str, example: str) -> Kind:
     return Kind(
         f"Edit{language}",
@@ -44,6 +192,8 @@ def _structured(language: str, example: str) -> Kind:
         _STRUCTURED,
         example,
         outputs={"path": "string"},
+        check=_check_toml_edits if language == "TOML" else _check_structured_edits,
+        touches=_edits_path,
     )
 
 
@@ -63,9 +213,7 @@ KINDS = (
                     "match",
                     match=any_text("The exact text to find, wherever it occurs. It is not a regular expression."),
                     replaceWith=any_text("The new text."),
-                    op=choice(
-                        "Replace each match, or append after it on every run.", "replace", "append", default="replace"
-                    ),
+                    op=_TEXT_OPERATION,
                 ),
             ),
             backup=flag("Keep the old file as PATH.bak-TIME.", default=True),
@@ -84,6 +232,8 @@ KINDS = (
         old_names=("File", "FileEdit"),
         old_actions=("edit",),
         old_fields={"edits[].with": "edits[].replaceWith"},
+        check=_check_text_edits,
+        touches=_edits_path,
     ),
     _structured(
         "TOML",

@@ -1,10 +1,104 @@
 """Kinds that make files, folders and links."""
 
-from deck_git.deck.catalog.kind import Kind
-from deck_git.deck.catalog.sources import FETCH, SOURCE
-from deck_git.deck.shapes import any_text, exactly_one_of, fields, flag, listing, mode, one_of, text
+import posixpath
+from collections.abc import Iterator
 
+from deck_git.deck.catalog.faults import (
+    Faults,
+    any_required,
+    judge,
+    required,
+    valid_mode,
+)
+from deck_git.deck.catalog.kind import Kind, Site, Touch
+from deck_git.deck.catalog.paths import (
+    required_file,
+    unexpanded,
+)
+from deck_git.deck.catalog.sources import FETCH, SOURCE, source_touches, valid_source
+from deck_git.deck.field import Field
+from deck_git.deck.shapes import any_text, exactly_one_of, fields, flag, listing, mode, one_of, text
+from deck_git.deck.values import Value
+
+_OTHER_ARCHIVES = (".tar", ".zip", ".xz", ".txz", ".bz2", ".zst")
 _NO_OWNER = {"owner": "", "group": ""}
+
+
+def _check_write(spec: Field, site: Site) -> Faults:
+    yield from required_file(spec["path"])
+    yield from valid_mode(spec["mode"])
+    if spec["content"].through(_is_empty) and spec["template"].through(_is_empty):
+        yield from any_required(spec["content"], spec["template"])
+
+
+def _is_empty(value: Value) -> bool:
+    """Deck does not trim content, so a lone newline will do."""
+    return value is None or value == ""
+
+
+def _check_copy(spec: Field, site: Site) -> Faults:
+    yield from required_file(spec["path"])
+    yield from valid_mode(spec["mode"])
+    yield from valid_source(spec)
+
+
+def _check_extract(spec: Field, site: Site) -> Faults:
+    yield from _check_folder(spec, site)
+    yield from valid_source(spec)
+    source = spec["source"]
+    for name in (source["path"], source["url"], source["bundle"]["path"]):
+        yield from judge("likely-to-fail", name, _not_gzip, hint="unpack it with a Command, or prepare a .tar.gz")
+    for entry in spec["include"].children():
+        yield from judge("taken-literally", entry, _matches_no_entry, hint="name each file in full, such as bin/runc")
+
+
+def _not_gzip(name: str) -> str | None:
+    suffix = posixpath.splitext(name.partition("?")[0])[1].lower()
+    return f"names a {suffix} file, but Deck unpacks only gzipped tar archives" if suffix in _OTHER_ARCHIVES else None
+
+
+def _matches_no_entry(name: str) -> str | None:
+    if "*" in name or posixpath.normpath(name) != name:
+        return "matches nothing: Deck compares it with whole entry names that have no ./ or final /"
+    return None
+
+
+def _check_folder(spec: Field, site: Site) -> Faults:
+    yield from required(spec["path"])
+    yield from unexpanded(spec["path"])
+    yield from valid_mode(spec["mode"])
+
+
+def _check_link(spec: Field, site: Site) -> Faults:
+    yield from required_file(spec["path"])
+    yield from required(spec["target"])
+    yield from unexpanded(spec["target"])
+
+
+def _writes_path(spec: Field) -> Iterator[Touch]:
+    yield Touch("writes", spec["path"])
+
+
+def _copy_touches(spec: Field) -> Iterator[Touch]:
+    yield from source_touches(spec)
+    yield from _writes_path(spec)
+
+
+def _makes_folder(spec: Field) -> Iterator[Touch]:
+    yield Touch("makes-folder", spec["path"])
+
+
+def _extract_touches(spec: Field) -> Iterator[Touch]:
+    yield from source_touches(spec)
+    yield from _makes_folder(spec)
+    yield from _writes_path(spec)
+
+
+def _link_touches(spec: Field) -> Iterator[Touch]:
+    if spec["requireTarget"].flag():
+        yield Touch("reads", spec["target"])
+    yield from _writes_path(spec)
+
 
 KINDS = (
     Kind(
@@ -32,6 +126,8 @@ KINDS = (
         old_names=("File", "FileWrite", "InstallFile", "TemplateFile"),
         old_actions=("write", "install"),
         old_fields={"dest": "path", "contentFromTemplate": "template"} | _NO_OWNER,
+        check=_check_write,
+        touches=_writes_path,
     ),
     Kind(
         "CopyFile",
@@ -59,6 +155,8 @@ KINDS = (
         old_names=("File", "FileCopy", "InstallArtifacts", "Artifacts"),
         old_actions=("copy",),
         old_fields={"src": "source.path", "dest": "path"} | _NO_OWNER,
+        check=_check_copy,
+        touches=_copy_touches,
     ),
     Kind(
         "ExtractArchive",
@@ -85,6 +183,8 @@ KINDS = (
         parallel=True,
         old_names=("InstallArtifacts", "Artifacts"),
         old_fields={"src": "source.path", "dest": "path"},
+        check=_check_extract,
+        touches=_extract_touches,
     ),
     Kind(
         "EnsureDirectory",
@@ -106,6 +206,8 @@ KINDS = (
         parallel=True,
         old_names=("EnsureDir", "Directory"),
         old_fields=_NO_OWNER,
+        check=_check_folder,
+        touches=_makes_folder,
     ),
     Kind(
         "CreateSymlink",
@@ -131,6 +233,8 @@ KINDS = (
 """,
         outputs={"path": "string"},
         old_names=("Symlink",),
+        check=_check_link,
+        touches=_link_touches,
     ),
     Kind(
         "WriteSystemdUnit",
@@ -159,5 +263,7 @@ KINDS = (
         timeout="30s",
         old_names=("SystemdUnit",),
         old_fields={"contentFromTemplate": "template"},
+        check=_check_write,
+        touches=_writes_path,
     ),
 )

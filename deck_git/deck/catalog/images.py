@@ -1,7 +1,106 @@
 """Kinds that carry container images: into the bundle, and from it into the runtime."""
 
-from deck_git.deck.catalog.kind import Kind
+import posixpath
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.commands import valid_command
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    judge,
+    required,
+    required_items,
+)
+from deck_git.deck.catalog.kind import Artifact, Kind, Site, listed, shown
+from deck_git.deck.catalog.paths import (
+    under_root,
+)
+from deck_git.deck.catalog.references import (
+    DOCKER_HUB,
+    DOCKER_HUB_API,
+    archive_name,
+    parse_image,
+    parse_platform,
+    valid_platforms,
+)
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_text, choice, fields, listing, some, text
+from deck_git.deck.values import Value
+
+_FOLDER = "images"
+_ENGINE = choice("The only engine.", "go-containerregistry")
+_RUNTIME = choice("What loads them. auto is ctr.", "auto", "ctr", "docker", "podman", default="auto")
+
+
+def _check_download(spec: Field, site: Site) -> Faults:
+    yield from required_items(spec["images"])
+    for image in spec["images"].children():
+        hint = "write REGISTRY/NAME:TAG, with no scheme and a lower-case name"
+        yield from judge("image-invalid", image, _not_a_reference, hint=hint, trim=False)
+    yield from valid_platforms(spec["platforms"])
+    yield from under_root(spec["outputDir"], _FOLDER)
+    yield from chosen(spec["backend"]["engine"], _ENGINE)
+    yield from _valid_logins(spec["auth"])
+
+
+def _not_a_reference(text: str) -> str | None:
+    return None if parse_image(text) else f'is "{text}", which is not an image reference'
+
+
+def _valid_logins(auth: Field) -> Faults:
+    seen = set()
+    for login in auth.children():
+        field = login["registry"]
+        yield from required(field, login["basic"]["username"], login["basic"]["password"])
+        registry = (field.text or "").lower()
+        if registry and registry in seen:
+            yield fault("fields-conflict", field, f"repeats {registry}, which may have only one login")
+        elif registry == DOCKER_HUB or "/" in registry:
+            hint = f"write {DOCKER_HUB_API}" if registry == DOCKER_HUB else "write the host's name and port alone"
+            yield fault("field-ignored", field, "matches no image's registry, so this login is never used", hint)
+        seen.add(registry)
+
+
+def _check_load(spec: Field, site: Site) -> Faults:
+    yield from required_items(spec["images"])
+    yield from valid_platforms(spec["platforms"])
+    yield from valid_command(spec["command"])
+    if spec["command"].blank:
+        yield from chosen(spec["runtime"], _RUNTIME)
+    elif (words := spec["command"].children()) and all(word.through(_lacks_archive) for word in words):
+        yield fault("likely-to-fail", spec["command"], "has no {archive}, so it is never told which file to load")
+
+
+def _lacks_archive(word: Value) -> bool:
+    return isinstance(word, str) and "{archive}" not in word
+
+
+def _check_verify(spec: Field, site: Site) -> Faults:
+    yield from required_items(spec["images"])
+    yield from valid_command(spec["command"])
+    if spec["command"].blank:
+        for image in spec["images"].children():
+            yield from judge("likely-to-fail", image, _not_as_listed)
+
+
+def _not_as_listed(text: str) -> str | None:
+    image = parse_image(text)
+    # ctr also lists each image by its id, sha256:HEX.
+    if image is None or image.full_name == text or image.repository == "sha256":
+        return None
+    return f"must equal a line of ctr's list, where this image is {image.full_name}"
+
+
+def _archives(spec: Field) -> Iterator[Artifact]:
+    folder = spec["outputDir"].text
+    platforms = [parse_platform(field.text or "") for field in spec["platforms"].children()]
+    for image in listed(spec["images"]):
+        for platform in platforms or ["" if spec["platforms"].blank else None]:
+            known = image.text and folder is not None and platform is not None
+            path = posixpath.join(folder or _FOLDER, archive_name(image.text or "", platform or ""))
+            yield Artifact("image", posixpath.normpath(path) if known else None, shown(image), image.path, platform)
+
 
 KINDS = (
     Kind(
@@ -12,7 +111,7 @@ KINDS = (
             "images",
             images=some("Image references, such as registry.k8s.io/pause:3.10."),
             platforms=listing("Save one archive for each OS/ARCH or OS/ARCH/VARIANT, such as linux/arm64."),
-            outputDir=text("The folder under outputs/. It must be images or lie below it.", default="images"),
+            outputDir=text("The folder under outputs/. It must be images or lie below it.", default=_FOLDER),
             auth=some(
                 "Logins for private registries.",
                 fields(
@@ -29,7 +128,7 @@ KINDS = (
                     ),
                 ),
             ),
-            backend=fields("How images are pulled.", engine=choice("The only engine.", "go-containerregistry")),
+            backend=fields("How images are pulled.", engine=_ENGINE),
         ),
         """\
 - id: download-pause-image
@@ -42,6 +141,8 @@ KINDS = (
         old_names=("Image", "DownloadImages", "ImageDownload"),
         old_actions=("download",),
         old_fields={"output.dir": "outputDir"},
+        check=_check_download,
+        makes=_archives,
     ),
     Kind(
         "LoadImage",
@@ -53,9 +154,9 @@ KINDS = (
             platforms=listing("The platforms that were downloaded, such as linux/arm64."),
             sourceDir=text(
                 "The archives' folder under the bundle's root. What prepare saved is in outputs/images.",
-                default="images",
+                default=_FOLDER,
             ),
-            runtime=choice("What loads them. auto is ctr.", "auto", "ctr", "docker", "podman", default="auto"),
+            runtime=_RUNTIME,
             command=some("A program to run instead, for each archive. {archive} stands for the file."),
         ),
         """\
@@ -66,6 +167,7 @@ KINDS = (
     sourceDir: outputs/images
 """,
         timeout="10m",
+        check=_check_load,
     ),
     Kind(
         "VerifyImage",
@@ -85,5 +187,6 @@ KINDS = (
         timeout="20s",
         old_names=("Image", "VerifyImages", "ImageVerify"),
         old_actions=("verify", "present"),
+        check=_check_verify,
     ),
 )

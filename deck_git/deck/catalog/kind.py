@@ -1,11 +1,11 @@
 """What the catalog says about a step kind."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import Schema
-from deck_git.deck.values import Path
+from deck_git.deck.values import Path, Unknown
 
 Output: TypeAlias = Literal["string", "bool", "list"]
 Verb: TypeAlias = Literal["writes", "edits", "reads", "deletes", "deletes-tree", "makes-folder"]
@@ -33,11 +33,20 @@ class Site(Protocol):
 
 
 class Touch(NamedTuple):
-    """What a step does to a path on the host. The path is `field.text or default`."""
+    """What a step does to a path on the host. The path is `field.text or default`.
+
+    "reads" means that the path must exist. "edits" keeps what is there, and comes with "reads" if it must exist.
+    A step that fills a folder gives both "makes-folder" and "writes". What ConfigureRepository deletes is a pattern.
+    """
 
     verb: Verb
     field: Field
     default: str = ""
+
+
+def touching(verb: Verb, *fields: Field) -> Iterator[Touch]:
+    """A Touch for each of these optional paths that is set."""
+    return (Touch(verb, field) for field in fields if not field.blank)
 
 
 class Artifact(NamedTuple):
@@ -53,6 +62,17 @@ class Artifact(NamedTuple):
     family: str | None = None
     release: str | None = None
     indexed: bool | None = False
+
+
+def listed(field: Field) -> list[Field]:
+    """A list's items. A list that only the site knows counts as one such item."""
+    return field.children() or ([] if field.blank else [field])
+
+
+def shown(field: Field) -> str:
+    """A field's text for people, with the parts that only the site knows in angle brackets."""
+    value = field.value
+    return value.shown if isinstance(value, Unknown) else field.text or ""
 
 
 def _nothing(*_: object) -> tuple[()]:

@@ -1,11 +1,126 @@
 """Kinds that run kubeadm."""
 
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.faults import Faults, fault, given, ignored, judge, one_required, required
+from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
+from deck_git.deck.catalog.paths import exact_paths, optional_file, required_file, valid_globs
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_text, fields, flag, having, implies, listing, one_of, text
+from deck_git.deck.values import Value
 
 _EXTRA_ARGS = listing("More arguments for kubeadm, each as its own item.")
 _IGNORED_CHECKS = listing("Preflight checks whose failure is only a warning.")
 _CRI_SOCKET = any_text("The container runtime's socket.")
+_CLUSTER_SETTINGS = ("kubernetesVersion", "advertiseAddress", "podNetworkCIDR", "criSocket")
+
+
+def _check_init(spec: Field, site: Site) -> Faults:
+    config, template = spec["configFile"], spec["configTemplate"]
+    yield from required_file(spec["outputJoinFile"])
+    yield from optional_file(config)
+    yield from _valid_extra_args(spec)
+    if given(template):
+        yield from required(config)
+    if config.blank or template.through(_is_default):
+        yield from _valid_version(spec)
+        yield from judge("value-refused", spec["advertiseAddress"], _not_an_address)
+        yield from judge("value-refused", spec["podNetworkCIDR"], _not_networks)
+    elif given(config) and (template.blank or given(template)):
+        yield from ignored(
+            "beside configFile, unless configTemplate is default", *(spec[name] for name in _CLUSTER_SETTINGS)
+        )
+
+
+def _is_default(template: Value) -> bool:
+    return isinstance(template, str) and template.strip().lower() == "default"
+
+
+def _not_an_address(text: str) -> str | None:
+    if text.lower() == "auto" or ("/" not in text and _is_network(text)):
+        return None
+    return "is neither an IP address nor auto, so kubeadm refuses it"
+
+
+def _not_networks(text: str) -> str | None:
+    if all("/" in part and _is_network(part.strip()) for part in text.split(",")):
+        return None
+    return "is not a network such as 10.244.0.0/16, so kubeadm refuses it"
+
+
+def _is_network(text: str) -> bool:
+    from ipaddress import ip_network  # slow to import, and few workflows need it
+
+    try:
+        ip_network(text, strict=False)
+    except ValueError:
+        return False
+    return True
+
+
+def _valid_version(spec: Field) -> Faults:
+    return judge(
+        "value-refused", spec["kubernetesVersion"], _lacks_patch, hint="write all three numbers, such as v1.31.2"
+    )
+
+
+def _lacks_patch(text: str) -> str | None:
+    return f"is {text}, and kubeadm needs a full version" if re.fullmatch(r"v?[0-9]+(?:\.[0-9]+)?", text) else None
+
+
+def _valid_extra_args(spec: Field) -> Faults:
+    for argument in spec["extraArgs"].children():
+        yield from judge("value-refused", argument, _flag_with_value, hint="write --flag=value, or two items")
+
+
+def _flag_with_value(text: str) -> str | None:
+    return (
+        "holds a flag and its value, which kubeadm gets as one unknown flag" if re.match(r"--[\w-]+\s", text) else None
+    )
+
+
+def _check_join(spec: Field, site: Site) -> Faults:
+    yield from one_required(spec["joinFile"], spec["configFile"])
+    yield from optional_file(spec["joinFile"], spec["configFile"])
+    yield from _valid_extra_args(spec)
+
+
+def _check_reset(spec: Field, site: Site) -> Faults:
+    yield from _valid_extra_args(spec)
+    yield from exact_paths(*spec["removePaths"].children(), *spec["removeFiles"].children())
+    yield from valid_globs(spec["waitForMissingManifestsGlob"])
+    yield from optional_file(spec["reportFile"])
+    if spec["waitForRuntimeService"].flag() and spec["restartRuntimeService"].blank:
+        yield from ignored("without restartRuntimeService", spec["waitForRuntimeService"])
+    if spec["force"].flag() is False and spec["extraArgs"].blank:
+        problem = "is not true, so kubeadm asks for confirmation, gets no answer from Deck and gives up"
+        yield fault(
+            "likely-to-fail", spec["force"], problem, "set force: true, after a Confirm step if you want the question"
+        )
+
+
+def _check_upgrade(spec: Field, site: Site) -> Faults:
+    yield from required(spec["kubernetesVersion"])
+    yield from _valid_version(spec)
+    yield from _valid_extra_args(spec)
+
+
+def _init_touches(spec: Field) -> Iterator[Touch]:
+    yield from touching("reads" if spec["configTemplate"].blank else "writes", spec["configFile"])
+    yield Touch("writes", spec["outputJoinFile"])
+
+
+def _join_touches(spec: Field) -> Iterator[Touch]:
+    return touching("reads", spec["joinFile"], spec["configFile"])
+
+
+def _reset_touches(spec: Field) -> Iterator[Touch]:
+    # Blank items too: Deck skips them, but a path that renders to nothing is worth a word from the critic.
+    yield from (Touch("deletes-tree", path) for path in spec["removePaths"].children())
+    yield from touching("deletes", *spec["removeFiles"].children())
+    yield from touching("writes", spec["reportFile"])
+
 
 KINDS = (
     Kind(
@@ -41,6 +156,8 @@ KINDS = (
         old_names=("Kubeadm", "KubeadmInit"),
         old_actions=("init",),
         old_fields={"mode": "", "pullImages": ""},
+        check=_check_init,
+        touches=_init_touches,
     ),
     Kind(
         "JoinKubeadm",
@@ -63,6 +180,8 @@ KINDS = (
         old_names=("Kubeadm", "KubeadmJoin"),
         old_actions=("join",),
         old_fields={"mode": ""},
+        check=_check_join,
+        touches=_join_touches,
     ),
     Kind(
         "ResetKubeadm",
@@ -98,6 +217,8 @@ KINDS = (
         old_names=("Kubeadm", "KubeadmReset"),
         old_actions=("reset",),
         old_fields={"mode": ""},
+        check=_check_reset,
+        touches=_reset_touches,
     ),
     Kind(
         "UpgradeKubeadm",
@@ -118,5 +239,6 @@ KINDS = (
     kubernetesVersion: v1.32.0
 """,
         timeout="20m",
+        check=_check_upgrade,
     ),
 )

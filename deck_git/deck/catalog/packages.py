@@ -1,10 +1,18 @@
 """Kinds that install OS packages."""
 
-from deck_git.deck.catalog.kind import Kind
-from deck_git.deck.catalog.repositories import MANAGER, REPO_FILTERS
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from deck_git.deck.catalog.faults import Faults, chosen, fault, given, ignored, judge, not_among, required
+from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
+from deck_git.deck.catalog.paths import exact_paths
+from deck_git.deck.catalog.repositories import MANAGER, MANAGERS, REPO_FILTERS, valid_manager
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import FILLED, Schema, fields, flag, having, holding, implies, listing, some, text
 
 _TIMEOUT = "10m"
+_LOCAL_REPO = "local-repo"
 # No release has the kinds for one manager yet, so they sort after the last that lacks them.
 _AFTER_LAST_RELEASE = "v0.2.10"
 
@@ -38,12 +46,47 @@ def _installing(**options: Schema) -> Schema:
             "Install every package file below a folder, whatever packages lists.",
             "type",
             "path",
-            type={"description": "The only type.", "const": "local-repo"},
+            type={"description": "The only type.", "const": _LOCAL_REPO},
             path=text("The folder on the host. It is not relative to the bundle."),
         ),
         **REPO_FILTERS,
         **options,
     )
+
+
+def valid_package_names(packages: Field) -> Faults:
+    for package in packages.children():
+        yield from judge("value-refused", package, _several_names, hint="give each package its own item")
+
+
+def _several_names(text: str) -> str | None:
+    # dnf takes spaces in "@Development Tools" and "kubelet >= 1.31".
+    several = re.fullmatch(r"[a-z0-9][\w.+-]*+(?:[ ,]++[a-z0-9][\w.+-]*+)+", text)
+    return "holds several names, which the package manager gets as one" if several else None
+
+
+def _check_install(manager: str | None, spec: Field, site: Site) -> Faults:
+    yield from required(spec["packages"])
+    yield from valid_manager(spec, site, manager)
+    source = spec["source"]
+    yield from judge("choice-invalid", source["type"], not_among, (_LOCAL_REPO,))
+    yield from exact_paths(source["path"])
+    if source["path"].blank:
+        yield from valid_package_names(spec["packages"])
+        yield from ignored("with an empty path: packages come from the host's repositories", source)
+
+
+def _check_any_manager(spec: Field, site: Site) -> Faults:
+    manager = spec["manager"].text
+    yield from chosen(spec["manager"], MANAGER)
+    for name in MANAGERS.values():
+        if given(spec[name]) and manager != name and manager in ("", *MANAGER["enum"]):
+            yield fault("fields-conflict", spec[name], f"needs manager: {name}, not {manager or 'auto'}")
+    yield from _check_install(manager, spec, site)
+
+
+def _touches(spec: Field) -> Iterator[Touch]:
+    return touching("reads", spec["source"]["path"])
 
 
 KINDS = (
@@ -66,6 +109,8 @@ KINDS = (
         timeout=_TIMEOUT,
         old_names=("Packages", "InstallPackages", "PackagesInstall"),
         old_actions=("install",),
+        check=_check_any_manager,
+        touches=_touches,
     ),
     Kind(
         "InstallAptPackage",
@@ -83,6 +128,8 @@ KINDS = (
         since=_AFTER_LAST_RELEASE,
         family="debian",
         timeout=_TIMEOUT,
+        check=partial(_check_install, "apt"),
+        touches=_touches,
     ),
     Kind(
         "InstallDnfPackage",
@@ -100,5 +147,7 @@ KINDS = (
         since=_AFTER_LAST_RELEASE,
         family="rhel",
         timeout=_TIMEOUT,
+        check=partial(_check_install, "dnf"),
+        touches=_touches,
     ),
 )

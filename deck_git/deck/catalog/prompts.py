@@ -1,7 +1,23 @@
 """Kinds that talk to the operator."""
 
-from deck_git.deck.catalog.kind import Kind
+from deck_git.deck.catalog.faults import Faults, chosen_or_default
+from deck_git.deck.catalog.kind import Kind, Site
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_text, choice, fields, flag, having, holding, implies, text
+
+_LEVEL = choice("How serious it is.", "info", "warn", "error", default="info")
+_STREAM = choice("Where it is printed.", "stdout", "stderr", default="stdout")
+_ON_NO = choice("What a no does to the run.", "fail", "continue", default="fail")
+
+
+def _check_message(spec: Field, site: Site) -> Faults:
+    yield from chosen_or_default(spec["level"], _LEVEL, "info")
+    yield from chosen_or_default(spec["stream"], _STREAM, "stdout")
+
+
+def _check_confirm(spec: Field, site: Site) -> Faults:
+    return chosen_or_default(spec["onNo"], _ON_NO, "continue")
+
 
 KINDS = (
     Kind(
@@ -11,8 +27,8 @@ KINDS = (
             "What to show.",
             "message",
             message=text("The text. The step fails if it holds a secret Input."),
-            level=choice("How serious it is.", "info", "warn", "error", default="info"),
-            stream=choice("Where it is printed.", "stdout", "stderr", default="stdout"),
+            level=_LEVEL,
+            stream=_STREAM,
         ),
         """\
 - id: announce-next-step
@@ -22,6 +38,7 @@ KINDS = (
 """,
         roles=("prepare", "apply"),
         since="v0.2.9",
+        check=_check_message,
     ),
     Kind(
         "Confirm",
@@ -31,7 +48,7 @@ KINDS = (
             "message",
             message=text("The question."),
             default=flag("The answer for an empty reply. A --non-interactive run needs it."),
-            onNo=choice("What a no does to the run.", "fail", "continue", default="fail"),
+            onNo=_ON_NO,
         ),
         """\
 - id: confirm-reset
@@ -42,6 +59,7 @@ KINDS = (
 """,
         outputs={"confirmed": "bool"},
         since="v0.2.9",
+        check=_check_confirm,
     ),
     Kind(
         "Input",

@@ -1,6 +1,22 @@
 """Kinds that tell apt or dnf where packages are."""
 
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    given,
+    in_exponent_form,
+    judge,
+    registrable,
+    required,
+    valid_mode,
+)
+from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
+from deck_git.deck.catalog.paths import optional_file, valid_globs
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import (
     FILLED,
     any_of,
@@ -18,13 +34,22 @@ from deck_git.deck.shapes import (
     some,
     text,
 )
+from deck_git.deck.values import Value
 
 MANAGER = choice("The package manager. auto goes by the host's OS family.", "auto", "apt", "dnf", default="auto")
 REPO_FILTERS = {
     "restrictToRepos": listing("Use only these: source files or patterns for apt, repository ids for dnf.", FILLED),
     "excludeRepos": listing("Leave these out: source files or patterns for apt, repository ids for dnf.", FILLED),
 }
+MANAGERS = {"debian": "apt", "rhel": "dnf"}
 
+_APT_FILTER = "apt takes source files, such as /etc/apt/sources.list.d/deck-offline.list"
+_FORMATS = {"debian": "deb", "rhel": "rpm"}
+_OWN_FILE = {"deb": "/etc/apt/sources.list.d/deck-offline.list", "rpm": "/etc/yum.repos.d/deck-offline.repo"}
+_ALL_FILES = {
+    "deb": ("/etc/apt/sources.list", "/etc/apt/sources.list.d/*.list", "/etc/apt/sources.list.d/*.sources"),
+    "rpm": ("/etc/yum.repos.d/*.repo",),
+}
 # The field without which Deck drops an entry, for each format.
 _ENTRY_KEY = {"deb": "baseurl", "rpm": "id"}
 
@@ -43,6 +68,135 @@ _REPOSITORY = fields(
     trusted=flag("deb: accept it with no signature.", default=False),
 ) | any_of("id", "baseurl")
 
+_FORMAT = choice("The file's format. auto goes by the host's OS family.", "auto", "deb", "rpm", default="auto")
+
+
+def valid_manager(spec: Field, site: Site, manager: str | None) -> Faults:
+    """Checks the manager that a step asks for against the host, and its repository filters against the manager."""
+    if manager in ("", "auto"):
+        manager = (
+            None if spec["restrictToRepos"].blank and spec["excludeRepos"].blank else MANAGERS.get(site.family() or "")
+        )
+    elif manager in MANAGERS.values() and (family := site.family()) and MANAGERS[family] != manager:
+        field = spec if spec["manager"].blank else spec["manager"]
+        hint = f'add when: runtime.host.os.family != "{family}"'
+        yield fault("wrong-package-manager", field, f"needs {manager}, which a {family} host does not have", hint)
+        return
+    only, excluded = spec["restrictToRepos"].children(), spec["excludeRepos"].children()
+    if manager == "apt":
+        yield from valid_globs(*only, *excluded)
+        if only and not any(field.through(_is_path) is not False for field in only):
+            yield fault("repository-unusable", only[0], "is not a path, so apt is left with no repository", _APT_FILTER)
+        for field in excluded:
+            if field.through(_is_path) is False:
+                yield fault("field-ignored", field, "is not a path, so apt still uses that repository", _APT_FILTER)
+    elif manager == "dnf":
+        for field in only:
+            if field.through(_is_path):
+                yield fault("repository-unusable", field, "is a path, but dnf needs a repository's id")
+
+
+def _is_path(value: Value) -> bool | None:
+    return "/" in value if isinstance(value, str) else None
+
+
+def _check_refresh(spec: Field, site: Site) -> Faults:
+    yield from chosen(spec["manager"], MANAGER)
+    yield from valid_manager(spec, site, spec["manager"].text)
+    if spec["clean"].flag() is False and spec["update"].flag() is False:
+        yield fault("required-blank", spec, "has neither clean nor update set to true, and fails without one")
+
+
+def _check_configure(spec: Field, site: Site) -> Faults:
+    yield from required(spec["repositories"])
+    yield from chosen(spec["format"], _FORMAT)
+    yield from optional_file(spec["path"])
+    yield from registrable(spec, site, "path")
+    yield from valid_mode(spec["mode"])
+    yield from valid_globs(*spec["backupPaths"].children(), *spec["cleanupPaths"].children())
+    if not (entries := spec["repositories"].children()):
+        return
+    format = spec["format"].text
+    if format in ("", "auto"):
+        format = _FORMATS.get(site.family() or "", "")
+    if format == "":
+        yield from _usable_on_any_family(spec["repositories"])
+    elif format in _ENTRY_KEY:
+        yield from _usable_entries(spec, entries, format)
+
+
+def _usable_entries(spec: Field, entries: list[Field], format: str) -> Faults:
+    key = _ENTRY_KEY[format]
+    if all(entry[key].blank for entry in entries):
+        yield fault("repository-unusable", spec["repositories"], f"has no entry with the {key} that {format} needs")
+    else:
+        for entry in entries:
+            if not entry[key].blank:
+                yield from _valid_entry(entry, format)
+            elif spec["format"].text == format:
+                yield fault("field-ignored", entry, f"is dropped, since its {key} is empty")
+
+
+def _usable_on_any_family(repositories: Field) -> Faults:
+    entries = repositories.children()
+    # With no baseurl, an rpm entry is no repository either, unless `extra` names a mirror list.
+    if all(entry["baseurl"].blank and entry["extra"].blank for entry in entries):
+        yield fault("repository-unusable", repositories, "has no entry with a baseurl")
+        return
+    for family, format in _FORMATS.items():
+        if all(entry[_ENTRY_KEY[format]].blank for entry in entries):
+            problem = (
+                f"has no entry with the {_ENTRY_KEY[format]} that {format} needs, so the step fails on a {family} host"
+            )
+            yield fault("likely-to-fail", repositories, problem, "add it, or set format")
+
+
+def _valid_entry(entry: Field, format: str) -> Faults:
+    yield from judge("likely-to-fail", entry["baseurl"], _not_a_repository_url, hint="write http://HOST/… or file:///…")
+    if format == "rpm":
+        for value in entry["extra"].children():
+            if value.through(in_exponent_form):
+                yield fault(
+                    "value-misread", value, "is written with an exponent, like 1e+06", "put the number in quotes"
+                )
+    elif (suite := entry["suite"].text) is not None:
+        flat = not suite or suite.endswith("/")
+        if flat and given(entry["component"]):
+            yield fault(
+                "likely-to-fail", entry["component"], "is set for a flat repository, which apt refuses", "set suite too"
+            )
+        elif not flat and entry["component"].blank and " " not in suite:
+            yield fault(
+                "likely-to-fail",
+                entry["suite"],
+                "has no component, which apt refuses",
+                "set component, or use suite ./",
+            )
+
+
+def _not_a_repository_url(text: str) -> str | None:
+    if re.match(r"(?i)https?:///|/|[\w.-]+(?::[0-9]+)?(?:/|$)", text):
+        return "has no scheme or no host, so the package manager cannot use it"
+    return None
+
+
+def _configure_touches(spec: Field) -> Iterator[Touch]:
+    """With `format: auto` the host decides, so the default paths of both formats are given."""
+    formats = [format for format in _ENTRY_KEY if format == spec["format"].text] or list(_ENTRY_KEY)
+    cleanup = spec["cleanupPaths"]
+    yield from touching("deletes-tree", *cleanup.children())
+    for format in formats if cleanup.blank else ():
+        disables = format == "deb" and spec["disableExisting"].flag()
+        if disables and not spec["replaceExisting"].flag() and not spec["backupPaths"].blank:
+            yield from touching("deletes-tree", *spec["backupPaths"].children())
+        elif disables or spec["replaceExisting"].flag():
+            yield from (Touch("deletes", cleanup[0], pattern) for pattern in _ALL_FILES[format])
+    if spec["path"].blank:
+        yield from (Touch("writes", spec["path"], _OWN_FILE[format]) for format in formats)
+    else:
+        yield Touch("writes", spec["path"])
+
+
 KINDS = (
     Kind(
         "ConfigureRepository",
@@ -51,9 +205,7 @@ KINDS = (
             "The repositories, and what to do with those that the host has.",
             "repositories",
             repositories=some("The entries of the file.", _REPOSITORY),
-            format=choice(
-                "The file's format. auto goes by the host's OS family.", "auto", "deb", "rpm", default="auto"
-            ),
+            format=_FORMAT,
             path=any_text("The file to write, in place of deck-offline.list or deck-offline.repo."),
             mode=mode("The file's permissions."),
             replaceExisting=flag("First delete all repository files, those of earlier steps too.", default=False),
@@ -81,6 +233,8 @@ KINDS = (
         old_names=("RepoConfig", "Repository"),
         old_fields={"refreshCache": ""},
         old_values={"format": {"apt": "deb", "yum": "rpm"}},
+        check=_check_configure,
+        touches=_configure_touches,
     ),
     Kind(
         "RefreshRepository",
@@ -102,5 +256,6 @@ KINDS = (
 """,
         timeout="2m",
         old_names=("PackageCache",),
+        check=_check_refresh,
     ),
 )

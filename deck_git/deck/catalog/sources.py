@@ -1,6 +1,18 @@
 """Where a file comes from: the `source` and `fetch` fields that several kinds share."""
 
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.faults import Faults, any_required, fault, given, ignored, judge, required
+from deck_git.deck.catalog.kind import Touch
+from deck_git.deck.catalog.paths import unexpanded
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_of, any_text, choice, fields, flag, listing, text
+
+_SHA256 = "^[a-fA-F0-9]{64}$"
+_URL = r"(?i)https?://(?:[^/?#\s]*@)?(?=[^/?#])(?:\[[^\]/]+\]|[^/?#\s:@\[]*)(?::[0-9]*)?(?:[/?#]|$)"
+# The field that each type of fetch source reads.
+_PLACE_KEYS = {"local": "path", "bundle": "path", "repo": "url", "online": "url"}
 
 SOURCE = fields(
     "Where the file comes from.",
@@ -13,7 +25,7 @@ SOURCE = fields(
         root=choice("The top folder.", "files", "images", "packages"),
         path=text("The file, relative to that folder."),
     ),
-    sha256=any_text("The checksum that the file must have: 64 hex digits.", pattern="^[a-fA-F0-9]{64}$"),
+    sha256=any_text("The checksum that the file must have: 64 hex digits.", pattern=_SHA256),
 ) | any_of("url", "path", "bundle")
 
 FETCH = fields(
@@ -23,9 +35,7 @@ FETCH = fields(
         fields(
             "A folder or a server.",
             "type",
-            type=choice(
-                "local and bundle take a path; repo and online take a url.", "local", "bundle", "repo", "online"
-            ),
+            type=choice("local and bundle take a path; repo and online take a url.", *_PLACE_KEYS),
             path=text("The folder that holds source.path."),
             url=text("The address that source.path is added to."),
         )
@@ -33,3 +43,70 @@ FETCH = fields(
     ),
     offlineOnly=flag("Refuse source.url and online sources.", default=False),
 )
+
+
+def valid_source(holder: Field) -> Faults:
+    """Checks the `source` and `fetch` of a spec or of one of its items."""
+    source, fetch = holder["source"], holder["fetch"]
+    path, url, bundle = source["path"], source["url"], source["bundle"]
+    yield from judge("source-unusable", source["sha256"], _not_a_checksum)
+    if not bundle.blank:
+        yield from required(bundle["root"], bundle["path"])
+        if given(bundle):
+            yield from ignored("beside bundle", path)
+    elif not path.blank:
+        yield from unexpanded(path)
+        yield from _valid_places(fetch, needed=given(path) and (url.blank or fetch["offlineOnly"].flag() is True))
+    elif url.blank:
+        yield from any_required(path, url)
+    elif fetch["offlineOnly"].flag():
+        yield fault(
+            "source-unusable",
+            url,
+            "is the only source, and offlineOnly forbids it",
+            "add source.path, or drop offlineOnly",
+        )
+    else:
+        yield from judge("source-unusable", url, _not_a_url)
+        yield from ignored("without source.path", fetch["sources"])
+
+
+def _valid_places(fetch: Field, needed: bool) -> Faults:
+    places = fetch["sources"].children()
+    offline = fetch["offlineOnly"].flag()
+    flaws = [_flaw(place) for place in places]
+    closed = [
+        bool(flaw or (offline and place["type"].text == "online")) for place, flaw in zip(places, flaws, strict=True)
+    ]
+    if needed and places and all(closed):
+        reason = flaws[0] or "is online, which offlineOnly forbids"
+        yield fault("source-unusable", places[0], f"{reason}, and no other source can be used")
+    else:
+        yield from (
+            fault("field-ignored", place, f"{flaw}, so it is skipped")
+            for place, flaw in zip(places, flaws, strict=True)
+            if flaw
+        )
+
+
+def _flaw(place: Field) -> str | None:
+    if (type := place["type"].text) is None:
+        return None
+    if type not in _PLACE_KEYS:
+        return f'has the unknown type "{type}"'
+    return f"is of type {type} but has no {_PLACE_KEYS[type]}" if place[_PLACE_KEYS[type]].blank else None
+
+
+def _not_a_checksum(text: str) -> str | None:
+    return None if re.fullmatch(_SHA256, text) else "is not 64 hex digits, so no file can match it"
+
+
+def _not_a_url(text: str) -> str | None:
+    return None if re.match(_URL, text) else "is not an http:// or https:// address with a valid host"
+
+
+def source_touches(spec: Field) -> Iterator[Touch]:
+    """With fetch.sources or a bundle, source.path is not a path on the host."""
+    source = spec["source"]
+    if not source["path"].blank and source["bundle"].blank and spec["fetch"]["sources"].blank:
+        yield Touch("reads", source["path"])

@@ -1,6 +1,23 @@
 """Kinds that check and set up the operating system."""
 
-from deck_git.deck.catalog.kind import Kind
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.faults import (
+    Faults,
+    chosen,
+    fault,
+    ignored,
+    in_exponent_form,
+    judge,
+    not_among,
+    one_required,
+    registrable,
+    required,
+    required_items,
+)
+from deck_git.deck.catalog.kind import Kind, Site, Touch
+from deck_git.deck.catalog.paths import optional_file, required_file
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import (
     FILLED,
     STRING,
@@ -16,9 +33,94 @@ from deck_git.deck.shapes import (
     some,
     text,
 )
+from deck_git.deck.values import Value
 
 _MODULES_FILE = "/etc/modules-load.d/k8s.conf"
 _FSTAB = "/etc/fstab"
+
+_CHECKS = some(
+    "os: Linux. arch: amd64 or arm64. kernelModules: overlay and br_netfilter are loaded. "
+    "swap: none is active. binaries: those listed are on PATH.",
+    STRING | {"enum": ["os", "arch", "kernelModules", "swap", "binaries"]},
+)
+_STATE = choice("What to do now.", "unchanged", "started", "stopped", "restarted", "reloaded", default="unchanged")
+
+
+def _check_host(spec: Field, site: Site) -> Faults:
+    yield from required_items(spec["checks"])
+    checks = spec["checks"].children()
+    for check in checks:
+        yield from chosen(check, _CHECKS["items"], trim=False)
+    names = [check.text for check in checks]
+    if "binaries" in names:
+        yield from required_items(spec["binaries"])
+    elif names and None not in names:
+        yield from ignored("unless checks lists binaries", spec["binaries"])
+
+
+def _check_service(spec: Field, site: Site) -> Faults:
+    yield from _named(spec, site)
+    yield from judge("choice-invalid", spec["state"], _not_a_state)
+    if all(spec[name].blank for name in ("state", "enabled", "daemonReload")):
+        yield fault("does-nothing", spec, "leaves the service as it is", "set state or enabled")
+
+
+def _not_a_state(text: str) -> str | None:
+    return not_among(text.lower(), tuple(_STATE["enum"]))
+
+
+def _named(spec: Field, site: Site) -> Faults:
+    yield from one_required(spec["name"], spec["names"])
+    if not (spec["name"].blank and spec["names"].blank):
+        yield from registrable(spec, site, "name", "names")
+
+
+def _check_modules(spec: Field, site: Site) -> Faults:
+    yield from _named(spec, site)
+    if spec["name"].blank and (names := spec["names"].children()) and all(name.blank for name in names):
+        yield from required(names[0])
+    yield from optional_file(spec["persistFile"])
+
+
+def _check_sysctl(spec: Field, site: Site) -> Faults:
+    yield from required_file(spec["writeFile"])
+    yield from required(spec["values"])
+    for value in spec["values"].children():
+        if problem := value.through(_misprinted):
+            # The kernel refuses the line: at once if the step loads the file, else at the next boot.
+            yield fault("value-refused" if spec["apply"].flag() else "value-misread", value, *problem)
+
+
+def _misprinted(value: Value) -> tuple[str, str] | None:
+    if isinstance(value, bool):
+        return f"is written as {str(value).lower()}, which the kernel does not read", f"write {value:d}"
+    if value is None:
+        return "is empty, and is written as <nil>", "give it a value"
+    if in_exponent_form(value):
+        return (
+            "is written with an exponent, like 1.048576e+06, which the kernel does not read",
+            "put the number in quotes",
+        )
+    return None
+
+
+def _check_swap(spec: Field, site: Site) -> Faults:
+    return optional_file(spec["fstabPath"])
+
+
+def _sysctl_touches(spec: Field) -> Iterator[Touch]:
+    yield Touch("writes", spec["writeFile"])
+
+
+def _module_touches(spec: Field) -> Iterator[Touch]:
+    if spec["persist"].flag(True) is not False:
+        yield Touch("edits", spec["persistFile"], _MODULES_FILE)
+
+
+def _swap_touches(spec: Field) -> Iterator[Touch]:
+    if spec["persist"].flag(True) is not False:
+        yield Touch("edits", spec["fstabPath"], _FSTAB)
+
 
 KINDS = (
     Kind(
@@ -27,11 +129,7 @@ KINDS = (
         fields(
             "Preflight checks. Any that fails stops the run.",
             "checks",
-            checks=some(
-                "os: Linux. arch: amd64 or arm64. kernelModules: overlay and br_netfilter are loaded. "
-                "swap: none is active. binaries: those listed are on PATH.",
-                STRING | {"enum": ["os", "arch", "kernelModules", "swap", "binaries"]},
-            ),
+            checks=_CHECKS,
             binaries=some("The programs that the binaries check looks for.", FILLED),
             failFast=flag("Stop at the first failed check instead of listing all.", default=True),
         )
@@ -48,6 +146,7 @@ KINDS = (
         roles=("prepare", "apply"),
         outputs={"passed": "bool", "failedChecks": "list"},
         old_names=("Inspection", "Checks"),
+        check=_check_host,
     ),
     Kind(
         "ManageService",
@@ -56,9 +155,7 @@ KINDS = (
             "Either name or names, and what to do. The order is daemonReload, enabled, state.",
             name=text("The unit."),
             names=some("Several units.", FILLED),
-            state=choice(
-                "What to do now.", "unchanged", "started", "stopped", "restarted", "reloaded", default="unchanged"
-            ),
+            state=_STATE,
             enabled=flag("Whether it starts at boot. Left as it is if unset."),
             daemonReload=flag("Have systemd read its units again first.", default=False),
             ifExists=flag("Skip a unit that is not installed.", default=False),
@@ -76,6 +173,7 @@ KINDS = (
         outputs={"name": "string", "names": "list"},
         timeout="30s",
         old_names=("Service",),
+        check=_check_service,
     ),
     Kind(
         "Sysctl",
@@ -103,6 +201,8 @@ KINDS = (
 """,
         timeout="30s",
         old_names=("SysctlApply",),
+        check=_check_sysctl,
+        touches=_sysctl_touches,
     ),
     Kind(
         "KernelModule",
@@ -126,6 +226,8 @@ KINDS = (
         timeout="30s",
         old_names=("Modprobe",),
         old_fields={"modules": "names"},
+        check=_check_modules,
+        touches=_module_touches,
     ),
     Kind(
         "Swap",
@@ -144,5 +246,7 @@ KINDS = (
     persist: true
 """,
         timeout="30s",
+        check=_check_swap,
+        touches=_swap_touches,
     ),
 )

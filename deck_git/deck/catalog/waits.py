@@ -1,6 +1,15 @@
 """Kinds that poll until something is so."""
 
-from deck_git.deck.catalog.kind import Kind
+import re
+from collections.abc import Callable
+from functools import partial
+
+from deck_git.deck.catalog.commands import valid_command
+from deck_git.deck.catalog.durations import delay_within_timeout, not_positive, parse_duration, valid_timeout
+from deck_git.deck.catalog.faults import Faults, any_required, chosen, given, ignored, judge, required
+from deck_git.deck.catalog.kind import Kind, Site
+from deck_git.deck.catalog.paths import exact_paths, valid_globs
+from deck_git.deck.field import Field
 from deck_git.deck.shapes import Schema, choice, duration, exactly_one_of, fields, flag, some, text
 
 _TIMEOUT = "30s"
@@ -10,6 +19,12 @@ _TIMING = {
     "pollInterval": duration("Another name for interval, which wins if both are set."),
     "initialDelay": duration("The pause before the first try."),
 }
+_FILE_TYPE = choice("What it must be.", "any", "file", "dir", default="any")
+_LAST_PORT = 65535
+# Go also takes a service's name. These are the ones in /etc/services that people wait for.
+_PORT_NAMES = (
+    "amqp domain ftp http http-alt https imap imaps ldap ldaps mysql nfs postgresql redis rsync smtp ssh telnet"
+)
 _PORT = fields(
     "A TCP port.",
     "port",
@@ -19,7 +34,15 @@ _PORT = fields(
 )
 
 
-def _wait(name: str, old_action: str, summary: str, spec: Schema, example: str, *old_names: str) -> Kind:
+def _wait(
+    name: str,
+    old_action: str,
+    summary: str,
+    spec: Schema,
+    example: str,
+    *old_names: str,
+    check: Callable[[Field, Site], Faults],
+) -> Kind:
     return Kind(
         name,
         summary,
@@ -29,7 +52,70 @@ def _wait(name: str, old_action: str, summary: str, spec: Schema, example: str, 
         timeout=_TIMEOUT,
         old_names=("Wait", f"Wait{old_action[0].upper()}{old_action[1:]}".replace("Tcp", "TCP"), *old_names),
         old_actions=(old_action,),
+        check=check,
     )
+
+
+def _check_timing(spec: Field, site: Site) -> Faults:
+    interval = spec["pollInterval" if spec["interval"].blank else "interval"]
+    yield from judge("wait-cannot-succeed", interval, not_positive, trim=False)
+    yield from judge("wait-cannot-succeed", spec["initialDelay"], _not_a_delay, trim=False)
+    if given(spec["interval"]):
+        yield from ignored("beside interval", spec["pollInterval"])
+    yield from valid_timeout(spec, site, _TIMEOUT)
+    yield from delay_within_timeout(spec, site, _TIMEOUT)
+
+
+def _not_a_delay(text: str) -> str | None:
+    return None if parse_duration(text) == 0 else not_positive(text)
+
+
+def _check_file(spec: Field, site: Site) -> Faults:
+    yield from required(spec["path"])
+    yield from exact_paths(spec["path"])
+    yield from chosen(spec["type"], _FILE_TYPE, trim=False)
+    yield from _check_timing(spec, site)
+
+
+def _check_missing_file(spec: Field, site: Site) -> Faults:
+    yield from any_required(spec["path"], spec["paths"], spec["glob"])
+    yield from exact_paths(spec["path"], *spec["paths"].children())
+    yield from valid_globs(spec["glob"])
+    if spec["type"].text != "any":
+        yield from ignored("here: the wait is for a path of any type to go", spec["type"])
+    yield from _check_timing(spec, site)
+
+
+def _check_service(spec: Field, site: Site) -> Faults:
+    yield from required(spec["name"])
+    yield from _check_timing(spec, site)
+
+
+def _check_command(spec: Field, site: Site) -> Faults:
+    yield from required(spec["command"])
+    yield from valid_command(spec["command"])
+    yield from _check_timing(spec, site)
+
+
+def _check_port(rule: str, consequence: str, spec: Field, site: Site) -> Faults:
+    yield from required(spec["port"])
+    yield from judge(rule, spec["port"], _not_a_port, consequence, hint='write its number, such as "6443"', trim=False)
+    yield from judge(rule, spec["address"], _not_a_host, consequence, hint="give no scheme, port or path", trim=False)
+    yield from _check_timing(spec, site)
+
+
+def _not_a_port(text: str, consequence: str) -> str | None:
+    if text.lower() in _PORT_NAMES.split() or (
+        re.fullmatch(r"\+?0*[1-9][0-9]{0,4}", text) and int(text[-5:]) <= _LAST_PORT
+    ):
+        return None
+    return f'is "{text}", not a port from 1 to {_LAST_PORT}, so {consequence}'
+
+
+def _not_a_host(text: str, consequence: str) -> str | None:
+    if text.count(":") == 1 or re.search(r"[/\[\s]", text):
+        return f"is not a host name or an IP address, so {consequence}"
+    return None
 
 
 KINDS = (
@@ -41,7 +127,7 @@ KINDS = (
             "A path.",
             "path",
             path=text("The exact path, not a pattern."),
-            type=choice("What it must be.", "any", "file", "dir", default="any"),
+            type=_FILE_TYPE,
             nonEmpty=flag("Also wait until the file holds something.", default=False),
             **_TIMING,
         ),
@@ -54,6 +140,7 @@ KINDS = (
     timeout: 2m
 """,
         "WaitPath",
+        check=_check_file,
     ),
     _wait(
         "WaitForMissingFile",
@@ -76,6 +163,7 @@ KINDS = (
     timeout: 1m
 """,
         "WaitPath",
+        check=_check_missing_file,
     ),
     _wait(
         "WaitForService",
@@ -89,6 +177,7 @@ KINDS = (
     name: containerd
     timeout: 1m
 """,
+        check=_check_service,
     ),
     _wait(
         "WaitForCommand",
@@ -108,6 +197,7 @@ KINDS = (
     interval: 2s
     timeout: 1m
 """,
+        check=_check_command,
     ),
     _wait(
         "WaitForTCPPort",
@@ -121,6 +211,7 @@ KINDS = (
     port: "6443"
     timeout: 5m
 """,
+        check=partial(_check_port, "wait-cannot-succeed", "nothing can answer"),
     ),
     _wait(
         "WaitForMissingTCPPort",
@@ -134,5 +225,6 @@ KINDS = (
     port: "10250"
     timeout: 1m
 """,
+        check=partial(_check_port, "does-nothing", "it counts as closed at once"),
     ),
 )

@@ -1,0 +1,50 @@
+"""Go's durations, and the time that a step is given."""
+
+import re
+
+from deck_git.deck.catalog.faults import Faults, fault, judge
+from deck_git.deck.catalog.kind import Site
+from deck_git.deck.field import Field
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "\u00b5s": 1e-6, "\u03bcs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_PART = rf"([0-9]++\.?[0-9]*+|\.[0-9]++)({'|'.join(_SECONDS)})"
+_LONGEST = 2**63 / 1e9
+
+
+def parse_duration(text: str) -> float | None:
+    """The seconds in a duration such as 1m30s, or None if Go refuses it."""
+    if not re.fullmatch(rf"[-+]?(?:(?:{_PART})+|0)", text):
+        return None
+    seconds = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text))
+    return None if seconds >= _LONGEST else -seconds if text.startswith("-") else seconds
+
+
+def not_positive(text: str) -> str | None:
+    return None if (parse_duration(text) or 0) > 0 else f'is "{text}", not a duration above zero'
+
+
+def duration_or_default(field: Field, default: str) -> Faults:
+    return judge("default-used", field, not_positive, hint=f"Deck silently uses {default}")
+
+
+def valid_timeout(spec: Field, site: Site, default: str) -> Faults:
+    timeout = spec["timeout"]
+    if site.timeout():
+        yield from judge("field-ignored", timeout, _overridden, site.timeout())
+    else:
+        yield from duration_or_default(timeout, default)
+
+
+def _overridden(text: str, by: str) -> str | None:
+    return None if parse_duration(text) == parse_duration(by) else f"has no effect beside the step's own timeout, {by}"
+
+
+def delay_within_timeout(spec: Field, site: Site, default: str) -> Faults:
+    delay = spec["initialDelay"]
+    if delay.blank or delay.text is None or (timeout := site.timeout() or spec["timeout"].text) is None:
+        return
+    if not_positive(timeout):
+        timeout = default
+    if (parse_duration(delay.text) or 0) > (parse_duration(timeout) or 0):
+        problem = f"is {delay.text}, so the timeout of {timeout} runs out before the first try"
+        yield fault("wait-cannot-succeed", delay, problem, "the timeout includes the delay: raise it")

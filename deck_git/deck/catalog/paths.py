@@ -1,0 +1,101 @@
+"""Checks of paths: on a host, under outputs/, and Go's glob patterns."""
+
+import posixpath
+import re
+
+from deck_git.deck.catalog.faults import Faults, judge, required
+from deck_git.deck.field import Field
+
+# Real folders on both OS families. /bin, /sbin and /lib are often links.
+_FOLDERS = frozenset(
+    (
+        "/",
+        "/etc",
+        "/etc/modules-load.d",
+        "/etc/sysctl.d",
+        "/etc/systemd/system",
+        "/home",
+        "/opt",
+        "/root",
+        "/srv",
+        "/tmp",
+        "/usr",
+        "/usr/bin",
+        "/usr/local",
+        "/usr/local/bin",
+        "/usr/local/sbin",
+        "/var",
+        "/var/lib",
+        "/var/log",
+        "/var/tmp",
+    )
+)
+_CLASS_MEMBER = r"(?:[^\\\]-]|\\.)"
+_GLOB = rf"(?s)(?:[^\\\[]|\\.|\[\^?+(?:{_CLASS_MEMBER}(?:-{_CLASS_MEMBER})?+)++\])*+"
+
+
+def is_under(path: str, root: str) -> bool:
+    """Whether a path, once cleaned, is `root` or lies below it."""
+    return f"{posixpath.normpath(path)}/".startswith(f"{root}/")
+
+
+def under_root(field: Field, root: str) -> Faults:
+    return judge("output-outside-root", field, _outside, root)
+
+
+def _outside(path: str, root: str) -> str | None:
+    return None if is_under(path, root) else f'is "{path}", which is not under {root}/'
+
+
+def unexpanded(*fields: Field) -> Faults:
+    for field in fields:
+        yield from judge("taken-literally", field, _shell_prefix, hint="write the full path")
+
+
+def _shell_prefix(path: str) -> str | None:
+    return f"starts with {path[0]}, which Deck does not expand" if path[0] in "~$" else None
+
+
+def exact_paths(*fields: Field) -> Faults:
+    """For paths where people expect a pattern to work."""
+    yield from unexpanded(*fields)
+    for field in fields:
+        yield from judge("taken-literally", field, _wildcard, hint="list each path in full")
+
+
+def _wildcard(path: str) -> str | None:
+    return "holds a *, but is an exact path and not a pattern" if "*" in path else None
+
+
+def optional_file(*fields: Field) -> Faults:
+    """For the path of a file that the step writes."""
+    yield from unexpanded(*fields)
+    for field in fields:
+        yield from judge("path-is-folder", field, _system_folder, hint="add the file's name")
+        yield from judge("taken-literally", field, final_slash, hint="add the file's name")
+
+
+def required_file(field: Field) -> Faults:
+    yield from required(field)
+    yield from optional_file(field)
+
+
+def _system_folder(path: str) -> str | None:
+    folder = posixpath.normpath(path)
+    return f"is the folder {folder}, where the step needs a file" if folder in _FOLDERS else None
+
+
+def final_slash(path: str) -> str | None:
+    if path.endswith("/") and not _system_folder(path):
+        return "ends with /, but Deck takes it for the file itself and not for its folder"
+    return None
+
+
+def valid_globs(*fields: Field) -> Faults:
+    for field in fields:
+        yield from unexpanded(field)
+        yield from judge("glob-malformed", field, _bad_glob, hint=r"close each [ ], or write \[ for the character")
+
+
+def _bad_glob(pattern: str) -> str | None:
+    return "is not a valid pattern" if "[" in pattern and not re.fullmatch(_GLOB, pattern) else None
