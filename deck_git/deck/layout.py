@@ -12,11 +12,12 @@ SCENARIOS = "workflows/scenarios"
 COMPONENTS = "workflows/components"
 PREPARE = "workflows/prepare.yaml"
 VARS = "workflows/vars.yaml"
+OUTPUTS = "outputs"
 SETTINGS = ".deck-git.yaml"
 DECKIGNORE = ".deckignore"
 YAML_SUFFIXES = (".yaml", ".yml")
 # What a verdict can depend on, of all that lies in a workspace's root.
-_JUDGED = (WORKFLOWS, SETTINGS, DECKIGNORE, "outputs")
+_JUDGED = (WORKFLOWS, SETTINGS, DECKIGNORE, OUTPUTS)
 
 
 def is_workspace(snapshot: Snapshot, root: str) -> bool:
@@ -29,7 +30,7 @@ def is_workspace(snapshot: Snapshot, root: str) -> bool:
 def workspaces_below(snapshot: Snapshot, folder: str = "") -> list[str]:
     """The roots of the workspaces at or below a folder."""
     roots = {posixpath.dirname(path) for path in snapshot.folders_named(WORKFLOWS, folder)}
-    return sorted(root for root in roots if is_workspace(snapshot, root))
+    return _workspaces_among(snapshot, roots)
 
 
 def workspace_around(snapshot: Snapshot, path: str) -> str | None:
@@ -48,7 +49,14 @@ def workspaces_touched(snapshot: Snapshot, changed: Collection[str], links: Coll
         reached = _reached_by_links(snapshot, root, links)
         if any(is_within(path, other) or is_within(other, path) for other in reached for path in changed):
             roots.add(root)
-    return sorted(root for root in roots if is_workspace(snapshot, root))
+    return _workspaces_among(snapshot, roots)
+
+
+def _workspaces_among(snapshot: Snapshot, folders: Iterable[str]) -> list[str]:
+    """Copies of the workflows in what Deck generated for another of them do not count."""
+    roots = sorted(folder for folder in folders if is_workspace(snapshot, folder))
+    generated = tuple(posixpath.join(root, OUTPUTS, "") for root in roots)
+    return [root for root in roots if not f"{root}/".startswith(generated)]
 
 
 def _roots_over(paths: Iterable[str]) -> Iterator[str]:

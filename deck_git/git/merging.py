@@ -50,7 +50,8 @@ def fast_forward(repository: Repository, branch: str, expected: str | None, comm
     # Signatures were verified when the commit was made; this one is the user's own.
     options = ("--ff-only", "--no-overwrite-ignore", "--no-verify-signatures")
     try:
-        repository.run("merge", *_WHOLE_MERGE, *options, commit)
+        # Stopped halfway, git would leave some of the files new and the index locked.
+        repository.run("merge", *_WHOLE_MERGE, *options, commit, shielded=True)
     except GitError as error:
         raise DeckGitError(f"nothing was merged. Clear the way, then merge again. git says:\n{error.reason}") from error
 

@@ -25,19 +25,30 @@ class Git:
     def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
         self.folder, self.environment = folder, environment
 
-    def start(self, *args: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
+    def start(
+        self, *args: str, env: Mapping[str, str] | None = None, shielded: bool = False
+    ) -> "subprocess.Popen[bytes]":
+        """A shielded command is out of reach of Ctrl-C, and of whatever ends this process's group."""
         pipe = subprocess.PIPE
         # A replace ref, which anyone can push, would have one tree judged in place of another.
         environment = {**self.environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", **(env or {})}
         try:
             return subprocess.Popen(
-                ("git", *args), cwd=self.folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+                ("git", *args),
+                cwd=self.folder,
+                env=environment,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=shielded,
             )
         except OSError as error:
             raise DeckGitError(f"cannot run git: {error.filename}: {error.strerror}") from error
 
-    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        with self.start(*args, env=env) as process:
+    def run(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, shielded: bool = False
+    ) -> bytes:
+        with self.start(*args, env=env, shielded=shielded) as process:
             output, reason = process.communicate(stdin)
         if process.returncode:
             raise GitError(args, reason or output)
