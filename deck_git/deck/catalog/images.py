@@ -38,6 +38,7 @@ def _check_download(spec: Field, site: Site) -> Faults:
     for image in spec["images"].children():
         hint = "write REGISTRY/NAME:TAG, with no scheme and a lower-case name"
         yield from judge("image-invalid", image, _not_a_reference, hint=hint, trim=False)
+        yield from judge("default-used", image, _empty_tag, hint="Deck silently pulls latest")
     yield from valid_platforms(spec["platforms"])
     yield from under_root(spec["outputDir"], _FOLDER)
     yield from chosen(spec["backend"]["engine"], _ENGINE)
@@ -46,6 +47,10 @@ def _check_download(spec: Field, site: Site) -> Faults:
 
 def _not_a_reference(text: str) -> str | None:
     return None if parse_image(text) else f'is "{text}", which is not an image reference'
+
+
+def _empty_tag(text: str) -> str | None:
+    return "has an empty tag" if text.endswith(":") and parse_image(text) else None
 
 
 def _valid_logins(auth: Field) -> Faults:

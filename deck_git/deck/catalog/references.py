@@ -10,10 +10,11 @@ DOCKER_HUB = "docker.io"
 # The name by which Deck's registry client knows it.
 DOCKER_HUB_API = "index.docker.io"
 
-# go-containerregistry's rules: a first part is a registry only if it holds a dot or a colon.
+# go-containerregistry's rules: a first part is a registry only if it holds a dot or a colon. It takes
+# https://a/b too, for a registry named https, but could never pull that.
 _REFERENCE = (
     r"(?:(?=[^/]*[.:])((?:\[[0-9A-Fa-f:.]+\]|[\w.~!$&'()*+,;=-]*+)(?::[0-9]*)?)/|(?![^/]*[.:][^/]*/))"
-    r"([a-z0-9_./-]{2,255})(?::([A-Za-z0-9_.-]{0,128}))?(?:@(sha256:[0-9a-f]{64}))?"
+    r"(?!/)([a-z0-9_./-]{2,255})(?::([A-Za-z0-9_.-]{0,128}))?(?:@(sha256:[0-9a-f]{64}))?"
 )
 
 
