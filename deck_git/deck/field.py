@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from deck_git.deck.spread import Probe, Spread
+from deck_git.deck.spread import Probe, Spread, mapped
 from deck_git.deck.values import Path, Unknown, Value
 
 T = TypeVar("T")
@@ -23,9 +23,7 @@ class Field:
         self._node, self._probe, self.path = node, probe, path
 
     def __getitem__(self, key: str | int) -> "Field":
-        node = self._node
-        child = node.map(_child, key) if type(node) is Spread else _child(node, key)
-        return Field(child, self._probe, (*self.path, key))
+        return Field(mapped(self._node, _child, key), self._probe, (*self.path, key))
 
     def through(self, function: Callable[..., T], *args: Hashable) -> T:
         """`function(value, *args)`, for a module-level function whose result has a faithful repr."""
@@ -47,7 +45,7 @@ class Field:
     @property
     def blank(self) -> bool:
         """Whether it is certainly unset, or blank text, or an empty list or map."""
-        return _blank(self._node) if type(self._node) is not Spread else self.through(_blank)
+        return bool(self._probe.pick(mapped(self._node, _blank)))
 
     def flag(self, default: bool = False) -> bool | None:
         """A true-or-false field: `default` if unset, None if only the site knows."""
@@ -56,8 +54,7 @@ class Field:
 
     def children(self) -> list["Field"]:
         """The items of a list or the values of a map, whose key is `path[-1]`. None of an Unknown."""
-        keys = self.through(_keys) if type(self._node) is Spread else _keys(self._node)
-        return [self[key] for key in keys]
+        return [self[key] for key in self._probe.pick(mapped(self._node, _keys))]
 
 
 def pick_all(node: Value, probe: Probe) -> Value:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 from deck_git.deck.values import Value, fingerprint
 
 Targets: TypeAlias = int
+ALL: Targets = -1
 T = TypeVar("T")
 
 
@@ -45,6 +46,16 @@ def spread_of(variants: Iterable[tuple[Targets, Value]]) -> Value:
         merged[key] = (merged[key][0] | targets if key in merged else targets, value)
     distinct = list(merged.values())
     return distinct[0][1] if len(distinct) == 1 else Spread(distinct)
+
+
+def variants_of(value: Value) -> list[tuple[Targets, Value]]:
+    """Of a Spread or of a plain value, which every target has."""
+    return value.variants if type(value) is Spread else [(ALL, value)]
+
+
+def mapped(value: Value, function: Callable[..., Any], *args: Hashable) -> Value:
+    """`Spread.map`, for a plain value too."""
+    return value.map(function, *args) if type(value) is Spread else function(value, *args)
 
 
 def first(targets: Targets) -> int:

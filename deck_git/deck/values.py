@@ -1,5 +1,6 @@
 """The values that variables and specs hold: what Go's YAML gives, and what only the site knows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
 
@@ -9,6 +10,7 @@ Value: TypeAlias = Any
 Path: TypeAlias = tuple[str | int, ...]
 
 MAX_DEPTH = 100
+MAX_NODES = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,3 +83,54 @@ def dotted(path: Path) -> str:
 def fingerprint(value: object) -> object:
     """A hashable that is equal for equal values, and tells 1 from 1.0 and from true."""
     return value if type(value) is str else (repr(value),)
+
+
+def follow(value: Value, path: Path) -> tuple[int, Value]:
+    """How many keys of a path lead somewhere, and the value that they lead to."""
+    for depth, key in enumerate(path):
+        in_list = type(value) is list and type(key) is int and 0 <= key < len(value)
+        if not in_list and not (type(value) is dict and key in value):
+            return depth, value
+        value = value[key]
+    return len(path), value
+
+
+def leaves(value: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
+    """Every value that is neither a map nor a list, with its path."""
+    if type(value) is dict or type(value) is list:
+        for key, child in value.items() if type(value) is dict else enumerate(value):
+            if type(child) is dict or type(child) is list:
+                yield from leaves(child, (*path, key))
+            else:
+                yield (*path, key), child
+    else:
+        yield path, value
+
+
+def replaced(value: Value, path: Path, new: Value) -> Value:
+    """A value with one part replaced. The rest is shared, not copied."""
+    if not path:
+        return new
+    copy = value.copy()
+    copy[path[0]] = replaced(value[path[0]], path[1:], new)
+    return copy
+
+
+def as_json(value: Value) -> Value:
+    """A value in JSON's own types. An Unknown becomes the text that shows it."""
+    if type(value) is str:
+        return value
+    if type(value) is dict:
+        return {str(key): as_json(child) for key, child in value.items()}
+    match value:
+        case list():
+            return [as_json(child) for child in value]
+        case WrittenInt():
+            return int(value)
+        case WrittenFloat():
+            return float(value)
+        case Timestamp():
+            return value.rfc3339
+        case Unknown():
+            return value.shown
+    return value

@@ -1,0 +1,76 @@
+"""A walk as one target sees it. Rules are written against this, as if there were a single host."""
+
+from collections.abc import Callable, Iterable
+
+from deck_git.deck.catalog import Touch
+from deck_git.deck.document import Place
+from deck_git.deck.field import Field
+from deck_git.deck.fleet import host_of
+from deck_git.deck.spread import Probe
+from deck_git.deck.values import Path, Value, follow
+from deck_git.deck.walk import Visit, Walk
+
+
+class RunStep:
+    """A step that the target runs, or may run. `index`, `phase` and `sure` mean nothing to a step rule."""
+
+    __slots__ = ("_probe", "id", "index", "kind", "spec", "visit")
+
+    def __init__(self, visit: Visit, probe: Probe) -> None:
+        self.visit, self._probe = visit, probe
+        self.id, self.kind, self.index = visit.use.step.id, visit.rendered.kind, visit.number
+        self.spec = Field(visit.rendered.spec, probe)
+
+    @property
+    def sure(self) -> bool:
+        """False where only the site can tell whether it runs."""
+        return self._probe.among(self.visit.sure)
+
+    @property
+    def phase(self) -> str:
+        return self.visit.use.phase.name
+
+    def place(self, field: Field | Path | None = None) -> Place:
+        """Of a field of the spec, or of the template that gives it; with no field, of the step."""
+        place = self.visit.use.step.place
+        return place.at("id") if field is None else place.at("spec", *getattr(field, "path", field))
+
+    def touches(self) -> Iterable[Touch]:
+        return self.kind.touches(self.spec)
+
+
+class Run:
+    """What is not asked for does not split the hosts, so `steps_of_kind` is cheaper than `steps`."""
+
+    __slots__ = ("_probe", "walk")
+
+    def __init__(self, walk: Walk, probe: Probe) -> None:
+        self.walk, self._probe = walk, probe
+
+    @property
+    def steps(self) -> list[RunStep]:
+        return self._running(self.walk.visits)
+
+    def steps_of_kind(self, *kinds: str) -> list[RunStep]:
+        visits = [visit for kind in kinds for visit in self.walk.by_kind.get(kind, ())]
+        return self._running(sorted(visits, key=lambda visit: visit.number) if len(kinds) > 1 else visits)
+
+    def first(self, wanted: Callable[[RunStep], object], *kinds: str) -> RunStep | None:
+        return next(filter(wanted, self.steps_of_kind(*kinds) if kinds else self.steps), None)
+
+    @property
+    def family(self) -> str:
+        return str(self._probe.pick(self.walk.scope.fleet.by_family))
+
+    @property
+    def arch(self) -> str:
+        return str(self._probe.pick(self.walk.scope.fleet.by_arch))
+
+    def variable(self, *path: str) -> Value:
+        """The target's value of a variable, unrendered; None if it has none."""
+        self.walk.scope.narrow(self._probe, ("vars", *path))
+        depth, value = follow(self.walk.scope.vars(host_of(self._probe.target)), path)
+        return value if depth == len(path) else None
+
+    def _running(self, visits: Iterable[Visit]) -> list[RunStep]:
+        return [RunStep(visit, self._probe) for visit in visits if self._probe.among(visit.runs)]

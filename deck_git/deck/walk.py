@@ -1,0 +1,195 @@
+"""The dry run: walks prepare and each scenario as Deck would, for every target at once, executing nothing.
+
+Nothing here is built for each scenario, host and step. A step that renders alike in many scenarios is one
+`Rendered`, and a field that differs between hosts is one Spread.
+"""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.decoding import Misfit, Slot, decoded, misfits
+from deck_git.deck.document import Place
+from deck_git.deck.evaluation import FAILED, Outcome, decide, render_text
+from deck_git.deck.fleet import Fleet
+from deck_git.deck.scope import Scope, Shared
+from deck_git.deck.spread import Targets, mapped, variants_of
+from deck_git.deck.values import Path, Timestamp, Unknown, Value, replaced
+from deck_git.deck.variables import merge
+from deck_git.deck.workflow import Step, Use, Workflow
+from deck_git.deck.workspace import Workspace
+
+_READS = attrgetter("reads")
+_SLOTS = {name: Slot(kind.spec) for name, kind in KINDS.items()}
+
+
+class Rendered:
+    """A step's rendered spec, shared by the workflows that give it the same values."""
+
+    __slots__ = ("fields", "kind", "misfits", "runs", "spec", "step", "visits")
+
+    def __init__(self, step: Step, kind: Kind, fields: list[tuple[Path, Outcome]]) -> None:
+        self.step, self.kind, self.fields = step, kind, fields
+        self.visits: list[Visit] = []
+        self.runs: Targets = 0  # in any of its visits
+        self.misfits: list[tuple[Targets, Path, Misfit]] = []
+        self.spec: Value = step.spec
+        dates = [(path, value) for path, value in step.leaves if type(value) is Timestamp]
+        for path, value in [(path, outcome.value) for path, outcome in fields] + dates:
+            slot = _SLOTS[kind.name].at(path)
+            for targets, found in variants_of(mapped(value, misfits, slot)):
+                self.misfits += ((targets, path, misfit) for misfit in found)
+            self.spec = replaced(self.spec, path, mapped(value, decoded, slot))
+
+    @property
+    def reads(self) -> dict[Path, None]:
+        return dict.fromkeys(path for _, outcome in self.fields for path in outcome.reads)
+
+
+class Guard(NamedTuple):
+    """A `when`, of a step or of the import that brings it."""
+
+    place: Place
+    text: str
+    outcome: Outcome
+    true: Targets
+    false: Targets
+    failed: Targets
+
+
+class Visit(NamedTuple):
+    """A step at its place in one workflow."""
+
+    walk: "Walk"
+    number: int
+    use: Use
+    rendered: Rendered
+    guards: tuple[Guard, ...]
+    unskipped: Targets  # where no condition is false, though one may fail
+    runs: Targets  # where it does, or may
+    sure: Targets  # where it certainly does
+
+
+class Walk:
+    """One workflow, for all the targets that may run it."""
+
+    def __init__(self, dry_run: "DryRun", workflow: Workflow, scope: Scope) -> None:
+        self.dry_run, self.workflow, self.scope = dry_run, workflow, scope
+        fleet = scope.fleet
+        # What fails only outside `meant` is advice.
+        self.targets = self.meant = fleet.unlisted if workflow.role == "prepare" else fleet.listed or fleet.unlisted
+        if workflow.role == "apply":
+            self.targets, self.meant = fleet.runners(workflow.name)
+        self.targets &= ~fleet.unusable
+        self.assigned = workflow.role == "apply" and bool(fleet.assignment(workflow.name).hosts)
+        self.visits: list[Visit] = []
+        self.complete = True  # false if a part of it could not be read
+
+    @cached_property
+    def by_kind(self) -> dict[str, list[Visit]]:
+        by_kind: dict[str, list[Visit]] = {}
+        for visit in self.visits:
+            by_kind.setdefault(visit.rendered.kind.name, []).append(visit)
+        return by_kind
+
+    @cached_property
+    def reads(self) -> set[Path]:
+        """Every path that its conditions and templates read."""
+        outcomes = [guard.outcome for visit in self.visits for guard in visit.guards]
+        outcomes += (outcome for visit in self.visits for _, outcome in visit.rendered.fields)
+        return {path for outcome in outcomes for path in outcome.reads}
+
+
+class DryRun:
+    """`given` holds `--var` values. `unsound` are the places that stage `format` rejects: no step there is run."""
+
+    def __init__(self, workspace: Workspace, given: Mapping[str, str], unsound: list[Place]) -> None:
+        self.workspace = workspace
+        self.fleet = Fleet(workspace.variables, workspace.settings)
+        self.rendered: list[Rendered] = []
+        self._texts: Shared[Outcome] = Shared()
+        self._conditions: Shared[Outcome] = Shared()
+        self._steps: Shared[Rendered] = Shared()
+        self._unsound = {(place.document, place.path[:n]) for place in unsound for n in range(len(place.path) + 1)}
+        self.walks = [self._walk(workflow, given) for workflow in workspace.sequences]
+        self.walk_of = {walk.workflow: walk for walk in self.walks}
+        self.prepare = next((walk for walk in self.walks if walk.workflow.role == "prepare"), None)
+        self.scenarios = [walk for walk in self.walks if walk.workflow.role == "apply"]
+
+    def rendered_of_kind(self, *kinds: str) -> list[Rendered]:
+        """Of these kinds; of all, if none is given."""
+        return [rendered for kind in kinds for rendered in self._by_kind.get(kind, ())] if kinds else self.rendered
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Rendered]]:
+        by_kind: dict[str, list[Rendered]] = {}
+        for rendered in self.rendered:
+            by_kind.setdefault(rendered.kind.name, []).append(rendered)
+        return by_kind
+
+    def is_sound(self, place: Place) -> bool:
+        return (place.document, place.path) not in self._unsound
+
+    def _walk(self, workflow: Workflow, given: Mapping[str, str]) -> Walk:
+        settings = self.workspace.settings
+        known = {**(settings.prepare_vars if workflow.role == "prepare" else {}), **given}
+        walk = Walk(self, workflow, Scope(self.fleet, workflow, _inputs(settings.inputs) | known))
+        documents = [workflow.document, *(via.component.document for via in workflow.imports if via.component)]
+        walk.complete = all(self.is_sound(Place(document)) for document in documents)
+        for batch in workflow.batches:
+            ran = [(use.step, self._visit(walk, use)) for use in batch]
+            for step, targets in ran:
+                walk.scope.registered.update(_outputs(step, targets))
+        return walk
+
+    def _visit(self, walk: Walk, use: Use) -> Targets:
+        step, via = use.step, use.via
+        if step.kind is None or not self.is_sound(step.place) or (via and not self.is_sound(via.place)):
+            return walk.targets
+        guarded = (each for each in (via, step) if each and each.when.strip())
+        guards = tuple(self._guard(walk.scope, each.place, each.when) for each in guarded)
+        unskipped = runs = sure = walk.targets
+        for guard in guards:
+            unskipped &= ~guard.false
+            runs &= unskipped & ~guard.failed
+            sure &= guard.true
+        rendered = self._steps.get(step, walk.scope, lambda: self._render(walk.scope, step), _READS)
+        visit = Visit(walk, len(walk.visits), use, rendered, guards, unskipped, runs, sure)
+        walk.visits.append(visit)
+        rendered.visits.append(visit)
+        rendered.runs |= runs
+        # Where a condition fails, the run ends. Readers of this step's outputs are not a second cause.
+        return unskipped
+
+    def _guard(self, scope: Scope, owner: Place, text: str) -> Guard:
+        outcome = self._conditions.get(text, scope, lambda: decide(scope, text), _READS)
+        where = {value: targets for targets, value in variants_of(outcome.value)}
+        return Guard(owner.at("when"), text, outcome, where.get(True, 0), where.get(False, 0), where.get(FAILED, 0))
+
+    def _render(self, scope: Scope, step: Step) -> Rendered:
+        assert step.kind
+        rendered = Rendered(step, step.kind, [(path, self._text(scope, text)) for path, text in step.templates])
+        self.rendered.append(rendered)
+        return rendered
+
+    def _text(self, scope: Scope, text: str) -> Outcome:
+        return self._texts.get(text, scope, lambda: render_text(scope, text), _READS)
+
+
+def _inputs(declared: Mapping[str, str]) -> dict[str, Value]:
+    inputs: dict[str, Value] = {}
+    for name, kind in declared.items():
+        value: Value = Unknown(kind, f"<vars.{name}>")  # type: ignore[arg-type]
+        for key in reversed(name.split(".")):
+            value = {key: value}
+        inputs = merge(inputs, value)
+    return inputs
+
+
+def _outputs(step: Step, targets: Targets) -> Iterator[tuple[str, tuple[Unknown, Targets]]]:
+    for name, output in step.register.items():
+        if name != "host":
+            kind = step.kind.outputs.get(str(output)) if step.kind else None
+            yield name, (Unknown(kind or "any", f"<runtime.{name}>"), targets)

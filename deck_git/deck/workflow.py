@@ -1,0 +1,133 @@
+"""Workflows, components and their steps.
+
+Loading takes whatever has the right shape and skips the rest, which stage `format` reports. One bad step
+therefore hides nothing about the others.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.document import Document, Place
+from deck_git.deck.values import Path, Value, leaves
+
+T = TypeVar("T")
+
+
+def _typed(parent: Value, key: str, kind: Callable[[], T]) -> T:
+    """A field of the wanted type, or that type's empty value."""
+    value = parent.get(key) if type(parent) is dict else None
+    return value if type(value) is kind else kind()  # type: ignore[return-value]
+
+
+class Step:
+    """A step as it is written."""
+
+    __slots__ = ("group", "id", "kind", "leaves", "place", "raw", "register", "spec", "templates", "when")
+
+    def __init__(self, document: Document, path: Path, raw: dict[str, Value]) -> None:
+        self.raw = raw
+        self.id: str = _typed(raw, "id", str)
+        self.place = Place(document, path, step=self.id or None)
+        self.kind: Kind | None = KINDS.get(_typed(raw, "kind", str))
+        self.when: str = _typed(raw, "when", str)
+        self.group: str = _typed(raw, "parallelGroup", str).strip()
+        self.register: dict[str, Value] = _typed(raw, "register", dict)
+        self.spec: dict[str, Value] = _typed(raw, "spec", dict)
+        self.leaves = list(leaves(self.spec))
+        self.templates = [(path, text) for path, text in self.leaves if type(text) is str and "{{" in text]
+
+
+def _steps(place: Place, parent: Value) -> list[Step]:
+    written: list[Value] = _typed(parent, "steps", list)
+    return [
+        Step(place.document, (*place.path, "steps", index), raw)
+        for index, raw in enumerate(written)
+        if type(raw) is dict
+    ]
+
+
+class Component:
+    def __init__(self, name: str, document: Document) -> None:
+        self.name, self.document = name, document  # the name is what an import gives as its path
+        self.steps = _steps(Place(document), document.value)
+
+
+class Import(NamedTuple):
+    place: Place
+    path: str
+    when: str
+    component: Component | None
+
+
+class Phase(NamedTuple):
+    place: Place
+    name: str
+    imports: list[Import]
+    steps: list[Step]
+
+
+class Use(NamedTuple):
+    """A step where a workflow runs it."""
+
+    step: Step
+    phase: Phase
+    via: Import | None
+
+
+def relative_name(path: str) -> str | None:
+    """An import's or a vars file's path once cleaned, or None if Deck refuses its form."""
+    name = posixpath.normpath(path.strip())
+    return None if "://" in path or name.partition("/")[0] in ("", ".", "..") else name
+
+
+class Workflow:
+    """prepare.yaml or a scenario."""
+
+    def __init__(self, name: str, role: str, document: Document, find: Callable[[str], Component | None]) -> None:
+        self.name, self.role, self.document = name, role, document
+        self.vars: dict[str, Value] = _typed(document.value, "vars", dict)
+        self.phases: list[Phase] = []
+        root = Place(document)
+        written: list[Value] = _typed(document.value, "phases", list)
+        for index, raw in enumerate(written):
+            place = root.at("phases", index)
+            imports = list(_imports(place, raw, find))
+            self.phases.append(Phase(place, _typed(raw, "name", str), imports, _steps(place, raw)))
+        if steps := _steps(root, document.value):
+            self.phases.append(Phase(root, "default", [], steps))
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return [imported for phase in self.phases for imported in phase.imports]
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        """The steps in running order. A second import of one file is an error, and is left out."""
+        uses: list[Use] = []
+        seen = set()
+        for phase in self.phases:
+            for via in phase.imports:
+                if via.component and via.component not in seen:
+                    seen.add(via.component)
+                    uses += (Use(step, phase, via) for step in via.component.steps)
+            uses += (Use(step, phase, None) for step in phase.steps)
+        return uses
+
+    @cached_property
+    def batches(self) -> list[list[Use]]:
+        """The steps in running order, with those that run at the same time together."""
+        together = groupby(self.uses, lambda use: (id(use.phase), use.step.group or id(use)))
+        return [list(batch) for _, batch in together]
+
+
+def _imports(phase: Place, raw: Value, find: Callable[[str], Component | None]) -> Iterator[Import]:
+    written: list[Value] = _typed(raw, "imports", list)
+    for index, entry in enumerate(written):
+        # A bare string is an error, but it is clear which component it means.
+        path = entry if type(entry) is str else _typed(entry, "path", str)
+        name = relative_name(path)
+        yield Import(phase.at("imports", index), path, _typed(entry, "when", str), find(name) if name else None)

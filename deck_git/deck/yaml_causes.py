@@ -1,0 +1,73 @@
+"""Names the cause when a file is not YAML: what the person did, rather than what the parser met."""
+
+import contextlib
+import re
+
+import yaml
+from yaml.reader import ReaderError
+
+from deck_git.deck.values import MAX_DEPTH
+from deck_git.deck.yaml_reader import Flaw, Span, UnparsableError, quoted
+
+_HINTS = {
+    "mapping values are not allowed": "quote a value that holds ': ', and check this line's indentation",
+    "unexpected end of stream": "close the quote that opens here",
+    "unexpected document indicator": "close the quote that opens here",
+    "expected key": "check the indentation; if a value starts with a quote, quote all of it",
+    "expected '-' indicator": "check the indentation: the items of a list line up",
+    "expected ':'": "a key needs a colon and a space after it",
+    "unknown escape": "inside double quotes write \\\\ for a backslash, or use single quotes",
+    "cannot start any token": "quote a value that starts with @, ` or %",
+    "expected ',' or": "close the bracket, and quote items that hold {{ }}, commas or colons",
+}
+
+
+def causes(text: str, error: yaml.YAMLError | UnparsableError) -> list[Flaw]:
+    if isinstance(error, UnparsableError) and error.flaw.rule == "limit":
+        return [error.flaw]
+    if marker := re.search(r"(?m)^(<{7} |>{7} |={7}\r?$).*", text):
+        span = Span(*marker.span())
+        return [Flaw("conflict-marker", span, "the file holds merge conflict markers", "finish the merge")]
+    flaw = error.flaw if isinstance(error, UnparsableError) else _from_libyaml(text, error)
+    return _unquoted_templates(text) or [flaw]
+
+
+def _from_libyaml(text: str, error: yaml.YAMLError) -> Flaw:
+    if isinstance(error, ReaderError):
+        at = len(text.encode()[: error.position].decode(errors="ignore"))
+        message = f"the file is binary, or holds the control character U+{ord(text[at]):04X}"
+        return Flaw("file-unreadable", Span(at, at + 1), message)
+    assert isinstance(error, yaml.MarkedYAMLError)
+    problem = error.problem or ""
+    opened_earlier = "end of stream" in problem or "document indicator" in problem or "':'" in problem
+    mark = (error.context_mark if opened_earlier else None) or error.problem_mark
+    at = mark.index if mark else 0
+    if text[at : at + 1] == "\t":
+        return Flaw("yaml-syntax", Span(at, at + 1), "a tab is used for indentation", "indent with spaces")
+    hint = next((hint for words, hint in _HINTS.items() if words in problem), None)
+    return Flaw("yaml-syntax", Span(at, at + 1), f"this is not valid YAML: {problem}", hint)
+
+
+def _unquoted_templates(text: str) -> list[Flaw]:
+    """Blank out what YAML reads as syntax in each `{{ }}`. The values that then parse are the ones to quote."""
+    hidden = re.sub(r"\{\{[^{}\n]*\}\}", lambda action: re.sub(r"[][{}:#,?]", "_", action[0]), text)
+    flaws: list[Flaw] = []
+    flow = [False]
+    if hidden == text:
+        return flaws
+    with contextlib.suppress(yaml.YAMLError):
+        for event in yaml.parse(hidden, yaml.CBaseLoader):
+            if isinstance(event, yaml.DocumentEndEvent) or len(flow) > MAX_DEPTH:
+                break
+            if isinstance(event, yaml.CollectionStartEvent):
+                flow.append(bool(getattr(event, "flow_style", False)))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                flow.pop()
+            elif isinstance(event, yaml.ScalarEvent) and not event.style and event.start_mark and event.end_mark:
+                span = Span(event.start_mark.index, event.end_mark.index)
+                written = text[span.start : span.end]
+                if written.startswith("{{") or (flow[-1] and "{{" in written):
+                    fix = None if "\n" in written else quoted(written)
+                    message = "a template without quotes is read as a YAML map"
+                    flaws.append(Flaw("template-unquoted", span, message, f"write {fix or 'it in quotes'}", fix))
+    return flaws

@@ -1,0 +1,1 @@
+"""Stage `critic`: what runs, but is wrong or unwise."""

@@ -1,0 +1,1 @@
+"""Stage `dry-run`: what fails, or silently goes wrong, when a workflow runs."""

@@ -1,0 +1,90 @@
+"""Files and values that Deck silently passes over."""
+
+import posixpath
+from collections.abc import Iterator
+
+from deck_git.deck import layout
+from deck_git.deck.document import Document, Place
+from deck_git.deck.fleet import hosts_in, of_host
+from deck_git.deck.values import dotted, follow, leaves
+from deck_git.deck.walk import DryRun
+from deck_git.lint.finding import Severity
+from deck_git.lint.format.files import not_a_map
+from deck_git.lint.rules import Problem, rule
+
+
+@rule("host-entry", Severity.BLOCKING)
+def host_entry(dry_run: DryRun) -> Iterator[Problem]:
+    """A host's entry in vars.yaml is a map. If it is empty or anything else, Deck fails on that host alone.
+
+    @@ vars.yaml
+     hosts:
+    -  worker-1:
+    +  worker-1: {}
+    """
+    variables = dry_run.workspace.variables
+    for host in variables.unusable:
+        name = variables.hosts[host]
+        if place := variables.written(("hosts", name)):
+            yield not_a_map(place, variables.merged["hosts"][name])._replace(targets=of_host(host))
+
+
+@rule("var-overridden", Severity.ADVISORY)
+def var_overridden(dry_run: DryRun) -> Iterator[Problem]:
+    """A value loses where one would expect it to win. A scenario's `vars:` beats a host's own value, and `all` in
+    vars.yaml beats the top level of a `-f` file.
+
+     version: v1alpha1
+    -vars: {mtu: "1500"}
+     steps:
+       - {id: mtu, kind: WriteFile, spec: {path: /etc/mtu, content: "{{ .vars.mtu }}"}}
+    @@ vars.yaml
+     all: {mtu: "1500"}
+     hosts:
+       storage-1: {mtu: "9000"}
+    """
+    variables = dry_run.workspace.variables
+    for walk in dry_run.scenarios:
+        for path, value in leaves(walk.workflow.vars):
+            own = (
+                (host, follow(variables.own[host], path)) for host in hosts_in(walk.meant & dry_run.fleet.setting(path))
+            )
+            losers = sum(of_host(host) for host, (depth, theirs) in own if depth == len(path) and theirs != value)
+            if losers and any(read[1:2] == path[:1] for read in walk.reads):
+                message = f"this replaces the vars.{dotted(path)} that hosts set for themselves"
+                place = Place(walk.workflow.document).key("vars", *path)
+                yield Problem(place, message, "put a default under all instead", workflow=walk.workflow, targets=losers)
+    for document in variables.documents if variables.scoped else ():
+        if not document.path.endswith(layout.VARS):
+            for path, value in leaves(document.value):
+                depth, winner = follow(variables.merged, ("all", *path))
+                if path and depth > len(path) and winner != value:
+                    message = f"{dotted(path)} loses to the one under all, at {variables.written(('all', *path))}"
+                    yield Problem(Place(document).key(*path), message, "put it under all here too")
+
+
+@rule("file-ignored", Severity.ADVISORY)
+def file_ignored(dry_run: DryRun) -> Iterator[Problem]:
+    """Deck looks for exact names. It reads no `vars.yml` or `prepare.yml`, and asks a server only for scenarios that
+    end in `.yaml`.
+
+    @@ prepare.yml
+    -- {id: greet, kind: Message, spec: {message: hello}}
+    @@ prepare.yaml
+    +- {id: greet, kind: Message, spec: {message: hello}}
+    """
+    workspace = dry_run.workspace
+    for name in workspace.files:
+        stem, suffix = posixpath.splitext(name)
+        proper = stem.lower() + ".yaml"
+        if suffix.lower() not in layout.YAML_SUFFIXES or name == proper:
+            continue
+        if proper in (layout.VARS, layout.PREPARE) and proper not in workspace.files:
+            message = "Deck does not read this file"
+        elif name.startswith(layout.SCENARIOS + "/") and suffix != ".yaml":
+            proper = stem + ".yaml"
+            hidden = proper in workspace.files
+            message = "the .yaml file of this name runs instead" if hidden else "a run from a server will not find this"
+        else:
+            continue
+        yield Problem(Place(Document(workspace.path(name), b"")), message, f"name it {posixpath.basename(proper)}")

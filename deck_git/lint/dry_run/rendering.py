@@ -1,0 +1,110 @@
+"""What goes wrong between a spec as it is written and the spec that its kind is given."""
+
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.decoding import Misfit
+from deck_git.deck.fleet import host_of
+from deck_git.deck.spread import Targets, first
+from deck_git.deck.template import parse
+from deck_git.deck.values import Path, Timestamp, dotted, follow
+from deck_git.deck.walk import DryRun, Visit
+from deck_git.lint.finding import Severity
+from deck_git.lint.format.schemas import spec_violations, template_at, whole_values
+from deck_git.lint.rules import Problem, check, declare, rule, where_it_runs
+
+declare(
+    "rendered-type",
+    Severity.BLOCKING,
+    """A template gives a field a value of the wrong type. Deck converts nothing, not even a number to text.
+
+ - {id: api, kind: WaitForTCPPort, spec: {port: "{{ .vars.port }}"}}
+@@ vars.yaml
+ port: "6443"
+ hosts:
+-  cp-1: {port: 8443}
++  cp-1: {port: "8443"}
+""",
+)
+
+
+@check
+def misfits(dry_run: DryRun) -> Iterator[Problem]:
+    for rendered in dry_run.rendered:
+        for targets, path, misfit in rendered.misfits:
+            for visit in rendered.visits:
+                if reached := targets & visit.runs:
+                    yield _misfit(visit, reached, path, misfit)._replace(workflow=visit.walk.workflow, targets=reached)
+
+
+def _misfit(visit: Visit, targets: Targets, path: Path, misfit: Misfit) -> Problem:
+    step, walk, name = visit.use.step, visit.walk, dotted((*path, *misfit.path))
+    template = parse(follow(step.spec, path)[1])
+    hint: str | None = "text around a template, or a function, always gives text"
+    if template.whole:
+        source = (*template.reads[0].path, *misfit.path)
+        origin = walk.dry_run.workspace.origin(source[1:], walk.workflow, host_of(first(targets)))
+        hint = f"{dotted(source)} is set at {origin}" if origin and source[0] == "vars" else None
+        if misfit.wanted == "text" and misfit.found in ("a number", "true or false"):
+            hint = f"{hint}: quote it there" if hint else f"write {{{{ print .{dotted(source)} }}}}"
+    place = step.place.at("spec", *path)
+    if misfit.wanted is None:
+        message = f"Deck ignores {name}, which is no field of {visit.rendered.kind.name}"
+        return Problem(place, message, hint, severity=Severity.ADVISORY, cause=name, rule="rendered-type")
+    return Problem(place, f"{name} must be {misfit.wanted}, and is {misfit.found}", hint, rule="rendered-type")
+
+
+@rule("inline-needs-own-vars", Severity.BLOCKING)
+def inline_needs_own_vars(dry_run: DryRun) -> Iterator[Problem]:
+    """Before it runs anything, `deck apply` checks a scenario's own steps against that file's `vars:` alone. A list,
+    flag, choice or mode that comes from vars.yaml fails there, even if the step would be skipped.
+
+     version: v1alpha1
+    +vars: {tools: [jq]}
+     steps:
+       - {id: tools, kind: InstallPackage, spec: {packages: "{{ .vars.tools }}"}}
+    @@ vars.yaml
+    -tools: [jq]
+    """
+    for walk in dry_run.scenarios:
+        for step in (visit.use.step for visit in walk.visits if not visit.use.via and visit.use.step.templates):
+            for problem in spec_violations(step, whole_values(step, walk.workflow.vars)):
+                path = (template_at(step, problem) or ((), ""))[0]
+                message = f"deck apply checks {dotted(path) or 'this spec'} without vars.yaml, and refuses it"
+                hint = "move the step into a component, or the variable into this file's vars"
+                place = step.place.at("spec", *path)
+                yield Problem(place, message, hint, workflow=walk.workflow, targets=walk.targets)
+
+
+@rule("not-rendered", Severity.ADVISORY)
+def not_rendered(dry_run: DryRun) -> Iterator[Problem]:
+    """Deck renders values, never keys, and only between double braces. Anything else reaches the host as written.
+
+    -- {id: say, kind: Message, spec: {message: "in { .context.command }"}}
+    +- {id: say, kind: Message, spec: {message: "in {{ .context.command }}"}}
+    """
+    for rendered in dry_run.rendered:
+        spec = rendered.step.place.at("spec") if rendered.runs else None
+        for path, value in rendered.step.leaves if spec else ():
+            assert spec
+            for depth, key in enumerate(path, 1):
+                if type(key) is str and "{{" in key:
+                    problem = Problem(spec.key(*path[:depth]), "a template in a key is not rendered")
+                    yield from where_it_runs(rendered, rendered.runs, problem)
+            if type(value) is str and "{" in value and (match := re.search(_OTHER_BRACES, value)):
+                hint = "write {{ ." + match[1].lstrip(".") + " }}"
+                problem = Problem(spec.at(*path).within(*match.span()), f"{match[0]} is not a template", hint)
+                yield from where_it_runs(rendered, rendered.runs, problem)
+
+
+_OTHER_BRACES = r"(?:\$\{ *+|\{(?<!\{\{) *+(?=\.))(\.?(?:vars|runtime|context)\.[\w.]++) *+\}(?!\})"
+
+
+@check
+def dates(dry_run: DryRun) -> Iterator[Problem]:
+    for rendered in dry_run.rendered:
+        for path, value in rendered.step.leaves:
+            if type(value) is Timestamp and value.written != value.rfc3339:
+                message, hint = f"{value.written} is a date, and becomes {value.rfc3339}", "put it in quotes"
+                problem = Problem(rendered.step.place.at("spec", *path), message, hint, rule="number-reformatted")
+                yield from where_it_runs(rendered, rendered.runs, problem)

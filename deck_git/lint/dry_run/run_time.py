@@ -1,0 +1,95 @@
+"""Runs each kind's own checks on each rendered step. `kinds.py` documents their rules."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from deck_git.deck.catalog import Fault
+from deck_git.deck.field import Field
+from deck_git.deck.fleet import Fleet
+from deck_git.deck.scope import reads_os
+from deck_git.deck.spread import Probe, Targets, explore
+from deck_git.deck.walk import DryRun, Rendered, Visit
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, check, rule
+
+
+class _Site:
+    def __init__(self, rendered: Rendered, probe: Probe, fleet: Fleet | None) -> None:
+        self._step, self._probe, self._fleet = rendered.step, probe, fleet
+        self.asked_family = False
+
+    def family(self) -> str | None:
+        self.asked_family = True
+        return self._probe.pick(self._fleet.by_family) if self._fleet else None
+
+    def registers(self, output: str) -> bool:
+        return output in self._step.register.values()
+
+    def timeout(self) -> str:
+        return str(self._step.raw.get("timeout", ""))
+
+
+def _faults(rendered: Rendered, fleet: Fleet | None, probe: Probe) -> tuple[list[Fault], bool]:
+    """With no fleet, the OS family is left open. Also tells whether the family matters."""
+    site = _Site(rendered, probe, fleet)
+    return list(rendered.kind.check(Field(rendered.spec, probe), site)), site.asked_family
+
+
+@check
+def kind_checks(dry_run: DryRun) -> Iterator[Problem]:
+    for rendered in dry_run.rendered:
+        for targets, (faults, family_matters) in explore(rendered.runs, partial(_faults, rendered, None)):
+            certain = list(explore(targets, partial(_faults, rendered, dry_run.fleet))) if family_matters else []
+            for visit in rendered.visits if faults or any(found for _, (found, _) in certain) else ():
+                known = _family_known(visit) if family_matters else 0
+                yield from _problems(visit, targets & ~known, faults)
+                for some, (found, _) in certain:
+                    yield from _problems(visit, some & known, found)
+
+
+def _problems(visit: Visit, targets: Targets, faults: list[Fault]) -> Iterator[Problem]:
+    for fault in faults if targets & visit.runs else ():
+        place, workflow = visit.use.step.place.at("spec", *fault.field), visit.walk.workflow
+        yield Problem(
+            place, fault.message, fault.hint, workflow=workflow, targets=targets & visit.runs, rule=fault.rule
+        )
+
+
+def _family_known(visit: Visit) -> Targets:
+    """The targets whose OS family the repository vouches for. A workflow that never asks may serve only one."""
+    walk = visit.walk
+    fleet = walk.scope.fleet
+    if fleet.assignment(walk.workflow.name).os or any(reads_os(p) for g in visit.guards for p in g.outcome.reads):
+        return walk.targets
+    needs = {"debian": 0, "rhel": 0}
+    for other in walk.visits:
+        if other.rendered.kind.family:
+            needs[other.rendered.kind.family] |= other.sure
+    named = any(walk.meant & targets == 0 for targets, _ in fleet.by_family.variants)
+    # A step's own condition may pick the family in another way, such as by a host's variable.
+    if not visit.guards and (named or any(map(reads_os, walk.reads))):
+        return walk.meant
+    return needs["debian"] & needs["rhel"]
+
+
+@rule("kind-too-new", Severity.BLOCKING)
+def kind_too_new(dry_run: DryRun) -> Iterator[Problem]:
+    """The Deck on site, which `deckVersion` names, is older than a kind that a workflow uses.
+
+     - {id: greet, kind: Message, spec: {message: hello}}
+    @@ /.deck-git.yaml
+    -deckVersion: v0.2.8
+    +deckVersion: v0.2.9
+    """
+    version = dry_run.workspace.settings.deck_version
+    for rendered in dry_run.rendered if version else ():
+        if version and rendered.kind.since and _numbers(version) < _numbers(rendered.kind.since):
+            message = f"Deck {version}, which the site has, does not know {rendered.kind.name}"
+            for visit in rendered.visits:
+                place, walk = rendered.step.place.at("kind"), visit.walk
+                hint = f"it needs {rendered.kind.since} or later"
+                yield Problem(place, message, hint, workflow=walk.workflow, targets=walk.targets)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.removeprefix("v").split(".")]

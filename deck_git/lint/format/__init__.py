@@ -1,0 +1,1 @@
+"""Stage `format`: what Deck's own lint rejects."""

@@ -1,0 +1,131 @@
+"""Files that Deck cannot load."""
+
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.document import Document, Place
+from deck_git.deck.layout import SCENARIOS
+from deck_git.deck.values import Value, type_name
+from deck_git.deck.variables import is_plain_map
+from deck_git.deck.workspace import Workspace
+from deck_git.lint.finding import Edit, Severity, Stage
+from deck_git.lint.rules import Problem, declare, format_check, format_rule
+
+for _id, _documentation in {
+    "yaml-syntax": """The file is not YAML as Deck reads it.
+
+- - {id: greet, kind: Message, spec: {message: "hello}}
++ - {id: greet, kind: Message, spec: {message: "hello"}}
+""",
+    "duplicate-key": """A map sets one key twice. Deck refuses the file, where most YAML readers keep the last value.
+
+@@ vars.yaml
+ domain: site.example
+-domain: lab.example
+""",
+    "conflict-marker": """The file still holds the markers of an unfinished merge.
+
+@@ vars.yaml
+-<<<<<<< HEAD
+ domain: site.example
+-=======
+-domain: lab.example
+->>>>>>> lab
+""",
+    "template-unquoted": """A value that starts with `{{` needs quotes. Without them YAML reads it as a map.
+
+ - id: greet
+   kind: Message
+   spec:
+-    message: {{ .context.command }}
++    message: "{{ .context.command }}"
+""",
+    "file-unreadable": """The file is not UTF-8 text, or is a link that loops or leaves the repository.
+
+@@ vars.yaml
+-domain: site\x7f.example
++domain: site.example
+""",
+    "limit": f"""A file or a template is past one of deck-git's limits, so it cannot be checked. The limits are 4 MiB a
+file, 100 levels of nesting, a million values after aliases, and 16 MiB or a million iterations from one template.
+
+ - id: greet
+   kind: Message
+   spec:
+-    message: "{{{{ range {10**7} }}}}.{{{{ end }}}}"
++    message: "{{{{ range 10 }}}}.{{{{ end }}}}"
+""",
+}.items():
+    declare(_id, Severity.BLOCKING, _documentation, Stage.FORMAT)
+
+
+def flaws_of(document: Document) -> Iterator[Problem]:
+    for flaw in document.flaws:
+        fix = None if flaw.fix is None else Edit(*flaw.span, flaw.fix)
+        yield Problem(Place(document, inside=flaw.span), flaw.message, flaw.hint, fix, rule=flaw.rule)
+
+
+@format_check
+def unloadable(workspace: Workspace) -> Iterator[Problem]:
+    for document in workspace.documents:
+        yield from flaws_of(document)
+
+
+@format_rule("single-brace")
+def single_brace(workspace: Workspace) -> Iterator[Problem]:
+    """A template needs two braces on each side. Deck refuses a single pair even in a comment.
+
+     - id: greet
+       kind: Message
+       spec:
+    -    message: "on { .runtime.host.arch }"
+    +    message: "on {{ .runtime.host.arch }}"
+    """
+    for document in workspace.step_documents:
+        for match in re.finditer(r"\{(?<!\{\{)[ \t]*+(\.(?:vars|runtime)\.[^{}\n]++)\}(?!\})", document.text):
+            doubled = "{{ " + match[1].strip() + " }}"
+            place = Place(document, inside=match.span())
+            yield Problem(place, f"{match[0]} has single braces", f"write {doubled}", Edit(*match.span(), doubled))
+
+
+@format_rule("scenario-missing")
+def scenario_missing(workspace: Workspace) -> Iterator[Problem]:
+    """A workspace needs at least one scenario.
+
+    @@ prepare.yaml
+     - {id: greet, kind: Message, spec: {message: hello}}
+    @@ scenarios/apply.yaml
+    +- {id: greet, kind: Message, spec: {message: hello}}
+    """
+    if not workspace.scenarios:
+        document = workspace.prepare.document if workspace.prepare else Document(workspace.path(SCENARIOS), b"")
+        default = workspace.path(f"{SCENARIOS}/apply.yaml")
+        hint = workspace.snapshot.why_absent(default) or f"add one, such as {SCENARIOS}/apply.yaml"
+        yield Problem(Place(document), "the workspace has no scenario", hint)
+
+
+@format_rule("vars-shape")
+def vars_shape(workspace: Workspace) -> Iterator[Problem]:
+    """A vars file is a map. If it has `hosts`, then `hosts` and `all` are maps with text keys.
+
+    @@ vars.yaml
+    -hosts: [cp-1]
+    +hosts: {cp-1: {}}
+    """
+    variables = workspace.variables
+    for document in variables.documents:
+        if not isinstance(document.value, dict | None):
+            yield Problem(Place(document), f"a vars file must be a map, and this is {type_name(document.value)}")
+    for key in ("hosts", "all") if variables.scoped else ():
+        if (place := variables.written((key,))) and not is_plain_map(variables.merged[key]):
+            yield not_a_map(place, variables.merged[key])
+
+
+def not_a_map(place: Place, value: Value) -> Problem:
+    name = place.path[-1]
+    if type(value) is not dict:
+        hint = f"write {name}: {{}}" if value is None else None
+        return Problem(place, f"{name} must be a map, and is {type_name(value)}", hint)
+    key = place.key(next(key for key in value if type(key) is not str))
+    message = f"the key {key.written} is not text, so Deck does not take {name} for a map"
+    return Problem(key, message, f'write "{key.written}"', Edit(*key.span, f'"{key.written}"'))

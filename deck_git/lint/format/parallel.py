@@ -1,0 +1,112 @@
+"""What Deck's lint demands of steps that run at the same time."""
+
+from collections.abc import Iterator
+
+from deck_git.deck.catalog import KINDS
+from deck_git.deck.condition import compile_condition
+from deck_git.deck.document import Place
+from deck_git.deck.expression import ExpressionError, Read
+from deck_git.deck.spelling import listed
+from deck_git.deck.template import parse
+from deck_git.deck.workflow import Use, Workflow
+from deck_git.deck.workspace import Workspace
+from deck_git.lint.format.order import repeats
+from deck_git.lint.format.steps import literal
+from deck_git.lint.rules import Problem, format_check, format_rule
+
+
+def _parallel(workspace: Workspace) -> Iterator[tuple[Workflow, list[Use]]]:
+    return ((workflow, batch) for workflow in workspace.sequences for batch in workflow.batches if len(batch) > 1)
+
+
+@format_rule("parallel-split")
+def parallel_split(workspace: Workspace) -> Iterator[Problem]:
+    """The steps of one `parallelGroup` stand next to each other in their phase.
+
+     - {id: logs, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}
+    -- {id: greet, kind: Message, spec: {message: hello}}
+     - {id: data, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/data}}
+    """
+    for workflow in workspace.sequences:
+        starts = (batch[0] for batch in workflow.batches if batch[0].step.group)
+        for again, first in repeats(starts, lambda use: (id(use.phase), use.step.group)):
+            message = f"other steps come between the parts of the group {again.step.group}"
+            hint = f"move this step next to {first.step.id}, or give it another group"
+            yield Problem(again.step.place.at("parallelGroup"), message, hint, workflow=workflow)
+
+
+@format_rule("parallel-kind")
+def parallel_kind(workspace: Workspace) -> Iterator[Problem]:
+    """In a scenario, only commands, waits and the steps that place files may run in parallel.
+
+     - {id: logs, kind: EnsureDirectory, parallelGroup: base, spec: {path: /srv/logs}}
+    -- {id: swap, kind: Swap, parallelGroup: base, spec: {}}
+    +- {id: swap, kind: Swap, spec: {}}
+    """
+    for workflow, batch in _parallel(workspace):
+        for step, _, _ in batch:
+            if workflow.role == "apply" and step.kind and "apply" in step.kind.roles and not step.kind.parallel:
+                hint = f"those that can are {listed([name for name, kind in KINDS.items() if kind.parallel])}"
+                message = f"{step.kind.name} cannot run in parallel"
+                yield Problem(step.place.at("parallelGroup"), message, hint, workflow=workflow)
+
+
+@format_rule("parallel-conflict")
+def parallel_conflict(workspace: Workspace) -> Iterator[Problem]:
+    """Two steps that run at the same time may not write the same path.
+
+     - {id: logs, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}
+    -- {id: data, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}
+    +- {id: data, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/data}}
+    """
+    for workflow, batch in _parallel(workspace):
+        written = [
+            (literal(step, field), field, step)
+            for step, _, _ in batch
+            if step.kind and not step.kind.name.startswith("Wait")
+            for field in ("path", "outputPath", "outputDir")
+        ]
+        for (path, field, step), (_, _, other) in repeats(written, lambda each: each[0]):
+            yield Problem(step.place.at("spec", field), f"{other.id} writes {path} at the same time", workflow=workflow)
+
+
+@format_rule("parallel-dependency")
+def parallel_dependency(workspace: Workspace) -> Iterator[Problem]:
+    """What a step registers is there only once its whole group has finished.
+
+     - {id: logs, kind: EnsureDirectory, parallelGroup: base, register: {logs: path}, spec: {path: /srv/logs}}
+    -- {id: note, kind: WriteFile, parallelGroup: base, spec: {path: /etc/note, content: "{{ .runtime.logs }}"}}
+    +- {id: note, kind: WriteFile, spec: {path: /etc/note, content: "{{ .runtime.logs }}"}}
+    """
+    for workflow, batch in _parallel(workspace):
+        producers = {("runtime", name): use.step for use in batch for name in use.step.register}
+        for use in batch if producers else ():
+            for place, read in _reads(use):
+                if producer := producers.get(read.path[:2]):  # type: ignore[arg-type]
+                    message = f"runtime.{read.path[1]} comes from {producer.id}, which runs at the same time"
+                    hint = "take this step out of the group"
+                    yield Problem(place.within(read.start, read.end), message, hint, workflow=workflow)
+
+
+@format_check
+def parallel_templates(workspace: Workspace) -> Iterator[Problem]:
+    """Only in a group does Deck's lint parse templates."""
+    for workflow, batch in _parallel(workspace):
+        for step, _, _ in batch:
+            for path, text in step.templates:
+                try:
+                    parse(text)
+                except ExpressionError as error:
+                    place = step.place.at("spec", *path).within(error.start, error.end)
+                    yield Problem(place, error.message, error.hint, workflow=workflow, rule=error.rule)
+
+
+def _reads(use: Use) -> Iterator[tuple[Place, Read]]:
+    guards = [(owner.place.at("when"), owner.when) for owner in (use.via, use.step) if owner and owner.when.strip()]
+    templates = [(use.step.place.at("spec", *path), text) for path, text in use.step.templates]
+    for compile_text, texts in ((compile_condition, guards), (parse, templates)):
+        for place, text in texts:
+            try:
+                yield from ((place, read) for read in compile_text(text).reads)
+            except ExpressionError:
+                continue

@@ -1,0 +1,136 @@
+"""What Deck's lint demands of a step beyond its schema."""
+
+import posixpath
+from collections.abc import Iterator
+
+from deck_git.deck.condition import compile_condition
+from deck_git.deck.document import Place
+from deck_git.deck.expression import ExpressionError
+from deck_git.deck.spelling import did_you_mean, listed
+from deck_git.deck.workflow import Import, Step
+from deck_git.deck.workspace import Workspace
+from deck_git.deck.yaml_reader import quoted
+from deck_git.lint.finding import Edit, Severity, Stage
+from deck_git.lint.rules import Problem, declare, format_check, format_rule
+from deck_git.snapshot import is_within
+
+_OUTPUTS = {
+    "DownloadFile": ("outputPath", "files"),
+    "DownloadImage": ("outputDir", "images"),
+    "DownloadPackage": ("outputDir", "packages"),
+}
+
+declare(
+    "when-syntax",
+    Severity.BLOCKING,
+    """A `when` is not a condition that Deck compiles. Deck takes a part of CEL: names start with `vars.`, `runtime.` or
+`context.`, and there are no macros and no `in`.
+
+ - id: greet
+   kind: Message
+-  when: runtime.host.arch == "amd64" and context.command == "apply"
++  when: runtime.host.arch == "amd64" && context.command == "apply"
+   spec: {message: hello}
+""",
+    Stage.FORMAT,
+)
+
+
+@format_check
+def conditions(workspace: Workspace) -> Iterator[Problem]:
+    owners: list[Step | Import] = [*workspace.steps, *(via for each in workspace.workflows for via in each.imports)]
+    for owner in owners:
+        if owner.when.strip():
+            try:
+                compile_condition(owner.when)
+            except ExpressionError as error:
+                place = owner.place.at("when")
+                fix = _rewritten(place, owner.when, error.fix) if error.fix else None
+                yield Problem(place.within(error.start, error.end), error.message, error.hint, fix, rule=error.rule)
+
+
+def _rewritten(place: Place, old: str, new: str) -> Edit | None:
+    """Keeps the value's own quotes or block style where the new text allows it."""
+    span, written, old, new = place.span, place.written, old.strip(), new.strip()
+    if written.startswith("*") or "\n" in new:
+        return None
+    in_flow = not place.document.lines[place.line - 1].lstrip(" -").startswith("when:")
+    breaks = written[0] if written[0] in "\"'" else "" if written[0] in "|>" else None
+    if breaks is None:
+        fits = (new[0].isalpha() or new[0] == "(") and not any(
+            each in new for each in (": ", " #", *",[]{}?" * in_flow)
+        )
+    else:
+        fits = not breaks or not (breaks in new or "\\" in new)
+    if fits and old in written:
+        start = span.start + written.index(old)
+        return Edit(start, start + len(old), new)
+    return None if written[0] in "|>&!" else Edit(*span, quoted(new))
+
+
+@format_rule("kind-role")
+def kind_role(workspace: Workspace) -> Iterator[Problem]:
+    """The Download kinds run only in prepare, and the kinds that change a host only in a scenario.
+
+    -- {id: get, kind: DownloadImage, spec: {images: ["registry.k8s.io/pause:3.10"]}}
+    +- {id: load, kind: LoadImage, spec: {images: ["registry.k8s.io/pause:3.10"], sourceDir: outputs/images}}
+    """
+    for workflow in workspace.workflows:
+        for step, _, via in workflow.uses:
+            if step.kind and workflow.role not in step.kind.roles:
+                here, there = ("a scenario", "prepare.yaml")[:: 1 if workflow.role == "apply" else -1]
+                hint = f"{via.place} imports it" if via else f"move the step to {there}"
+                yield Problem(step.place.at("kind"), f"{step.kind.name} cannot run in {here}", hint, workflow=workflow)
+
+
+@format_rule("register-invalid")
+def register_invalid(workspace: Workspace) -> Iterator[Problem]:
+    """`register` maps a new name to one of the kind's outputs. The name `host` is Deck's own, and a secret Input
+    must register its value.
+
+    -- {id: motd, kind: WriteFile, register: {motd: file}, spec: {path: /etc/motd, content: hello}}
+    +- {id: motd, kind: WriteFile, register: {motd: path}, spec: {path: /etc/motd, content: hello}}
+    """
+    for step in workspace.steps:
+        place = step.place.at("register") if step.register else step.place
+        if step.raw.get("kind") == "Input" and step.spec.get("secret") is True and not step.register:
+            hint = "add register: {NAME: value}"
+            yield Problem(step.place.at("spec", "secret"), "a secret Input must register its value", hint)
+        for name, output in step.register.items():
+            if name == "host":
+                yield Problem(place.key(name), "runtime.host holds the host's facts", "register another name")
+            elif step.kind and type(output) is str and output not in step.kind.outputs:
+                outputs = list(step.kind.outputs)
+                choices = f"its outputs are {listed(outputs)}" if outputs else "it has no outputs"
+                hint = f"write {output}: {name}" if name in outputs else did_you_mean(output, outputs) or choices
+                yield Problem(place.at(name), f"{step.kind.name} has no output {output!r}", hint)
+
+
+@format_rule("output-root")
+def output_root(workspace: Workspace) -> Iterator[Problem]:
+    """A prepare step writes files under `files`, images under `images` and packages under `packages`.
+
+    @@ prepare.yaml
+    -- {id: tool, kind: DownloadFile, spec: {source: {path: vendor/tool}, outputPath: bin/tool}}
+    +- {id: tool, kind: DownloadFile, spec: {source: {path: vendor/tool}, outputPath: files/bin/tool}}
+    """
+    for step in workspace.steps:
+        if step.kind and step.kind.name in _OUTPUTS:
+            field, root = _OUTPUTS[step.kind.name]
+            if (output := literal(step, field)) and not is_within(posixpath.normpath(output), root):
+                hint = f"start it with {root}/, or leave it out"
+                yield Problem(step.place.at("spec", field), f"{field} must be under {root}/, and is {output}", hint)
+
+
+@format_check
+def contradictions(workspace: Workspace) -> Iterator[Problem]:
+    for step in workspace.steps:
+        if step.spec.get("requireTarget") is True and step.spec.get("ignoreMissingTarget") is True:
+            message = "requireTarget and ignoreMissingTarget cannot both be true"
+            yield Problem(step.place.at("spec", "ignoreMissingTarget"), message, rule="conflicting-fields")
+
+
+def literal(step: Step, field: str) -> str:
+    """A field's text if it holds no template, else ""."""
+    value = step.spec.get(field)
+    return value.strip() if type(value) is str and "{{" not in value else ""

@@ -1,0 +1,160 @@
+"""How a rule is written, and the table of those that are.
+
+A rule's docstring is its documentation: the reason, then a blank line and an example. The example is a diff
+from a failing workspace to a passing one. `@@ vars.yaml` starts a file of `workflows/`, and `@@ /NAME` one
+beside it; before any such line, the file is a scenario. A bare list of steps stands for a whole workflow.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from deck_git.deck.document import Place
+from deck_git.deck.run import Run, RunStep
+from deck_git.deck.spread import Probe, Targets, explore
+from deck_git.deck.walk import DryRun, Rendered, Walk
+from deck_git.deck.workflow import Workflow
+from deck_git.deck.workspace import Workspace
+from deck_git.lint.example import example_files, split_documentation
+from deck_git.lint.finding import Edit, Severity, Stage
+
+T = TypeVar("T")
+
+
+class Rule(NamedTuple):
+    id: str
+    stage: Stage
+    severity: Severity
+    documentation: str
+
+    @property
+    def reason(self) -> str:
+        return split_documentation(self.documentation)[0]
+
+    @property
+    def summary(self) -> str:
+        """The first sentence of the reason."""
+        return " ".join(self.reason.split()).partition(". ")[0].removesuffix(".") + "."
+
+    @property
+    def example(self) -> str:
+        return split_documentation(self.documentation)[1]
+
+    @property
+    def failing(self) -> dict[str, bytes]:
+        return example_files(self.example, "-")
+
+    @property
+    def passing(self) -> dict[str, bytes]:
+        return example_files(self.example, "+")
+
+
+class Problem(NamedTuple):
+    """What a rule saw. Problems of one rule at one place become one finding, so name no host in the message."""
+
+    place: Place
+    message: str
+    hint: str | None = None
+    fix: Edit | None = None
+    severity: Severity | None = None  # where it is not the rule's own
+    cause: str = ""  # tells apart problems of one rule at one place
+    # Filled in for run and step rules:
+    workflow: Workflow | None = None
+    targets: Targets = 0
+    # Filled in for a function that stands for one rule:
+    rule: str = ""
+
+
+Checker = Callable[[T], Iterable[Problem]]
+
+RULES: dict[str, Rule] = {}
+FORMAT_CHECKS: list[Checker[Workspace]] = []
+CHECKS: list[Checker[DryRun]] = []
+
+
+def declare(id: str, severity: Severity, documentation: str, stage: Stage = Stage.DRY_RUN) -> None:
+    """Document a rule whose problems come from a `check`, which names it."""
+    RULES[id] = Rule(id, stage, severity, documentation)
+
+
+def check(function: Checker[DryRun]) -> Checker[DryRun]:
+    """A function that finds the problems of several declared rules."""
+    CHECKS.append(function)
+    return function
+
+
+def format_check(function: Checker[Workspace]) -> Checker[Workspace]:
+    """The same for stage `format`, which comes before the dry run."""
+    FORMAT_CHECKS.append(function)
+    return function
+
+
+def format_rule(id: str) -> Callable[[Checker[Workspace]], Checker[Workspace]]:
+    """A rule of Deck's own lint."""
+
+    def register(function: Checker[Workspace]) -> Checker[Workspace]:
+        declare(id, Severity.BLOCKING, function.__doc__ or "", Stage.FORMAT)
+        format_check(partial(_named, id, function))
+        return function
+
+    return register
+
+
+def rule(id: str, severity: Severity) -> Callable[[Checker[DryRun]], Checker[DryRun]]:
+    """A rule that sees the whole dry run, once."""
+    return _registrar(id, severity, lambda function, dry_run: function(dry_run))
+
+
+def run_rule(id: str, severity: Severity) -> Callable[[Checker[Run]], Checker[Run]]:
+    """A rule that sees one host's run of one scenario. It is called once for all the hosts that it finds alike."""
+    return _registrar(id, severity, lambda function, dry_run: each_run(dry_run.scenarios, function))
+
+
+def step_rule(id: str, severity: Severity, *kinds: str) -> Callable[[Checker[RunStep]], Checker[RunStep]]:
+    """A rule that sees one rendered step, of any kind or of `kinds`, once for all the scenarios that share it."""
+    return _registrar(id, severity, lambda function, dry_run: each_step(dry_run, function, kinds))
+
+
+def each_run(walks: Iterable[Walk], function: Checker[Run]) -> Iterator[Problem]:
+    """Walks with a gap are left out: what seems to be missing may be in the part that could not be read."""
+
+    def look(walk: Walk, probe: Probe) -> list[Problem]:
+        return list(function(Run(walk, probe)))
+
+    for walk in walks:
+        if walk.complete:
+            for targets, problems in explore(walk.targets, partial(look, walk)):
+                yield from (problem._replace(workflow=walk.workflow, targets=targets) for problem in problems)
+
+
+def each_step(dry_run: DryRun, function: Checker[RunStep], kinds: Iterable[str] = ()) -> Iterator[Problem]:
+    def look(rendered: Rendered, probe: Probe) -> list[Problem]:
+        return list(function(RunStep(rendered.visits[0], probe)))
+
+    for rendered in dry_run.rendered_of_kind(*kinds):
+        for targets, problems in explore(rendered.runs, partial(look, rendered)):
+            for problem in problems:
+                yield from where_it_runs(rendered, targets, problem)
+
+
+def where_it_runs(rendered: Rendered, targets: Targets, problem: Problem) -> Iterator[Problem]:
+    """A step's problem, in each workflow that runs the step on some of these targets."""
+    for visit in rendered.visits:
+        if reached := targets & visit.runs:
+            yield problem._replace(workflow=visit.walk.workflow, targets=reached)
+
+
+def _registrar(
+    id: str, severity: Severity, drive: Callable[[Checker[T], DryRun], Iterable[Problem]]
+) -> Callable[[Checker[T]], Checker[T]]:
+    def register(function: Checker[T]) -> Checker[T]:
+        stage = Stage.CRITIC if ".critic." in function.__module__ else Stage.DRY_RUN
+        declare(id, severity, function.__doc__ or "", stage)
+        check(partial(_named, id, partial(drive, function)))
+        return function
+
+    return register
+
+
+def _named(id: str, function: Checker[T], subject: T) -> Iterator[Problem]:
+    return (problem._replace(rule=id) for problem in function(subject))
