@@ -4,6 +4,7 @@ Nothing is overwritten. Where there is a workspace already, no workflow is added
 
 examples:
   git init site && cd site && deck-git init
+  deck-git init --github       also write the bot's workflow and its issue form
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from deck_git.bot import install
 from deck_git.cli.hook import install_hook
 from deck_git.cli.location import locate, repository
 from deck_git.cli.output import tell
@@ -22,10 +24,17 @@ from deck_git.errors import DeckGitError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument("--github", action="store_true", help="also write the bot's workflow and its issue form")
+    parser.add_argument(
+        "--action",
+        metavar="OWNER/REPO@COMMIT",
+        help="where that workflow finds deck-git (default: the repository and commit that pip installed it from)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    action = args.action or (install.installed_action() if args.github else None)
+    for_bot = install.files(action) if action else {}
     location = locate()
     top = Path(location.top)
     found = repository() if os.path.lexists(top / ".git") else None
@@ -40,6 +49,9 @@ def run(args: argparse.Namespace) -> int:
         install_hook(found)
     else:
         tell("no hook is installed, since this is not a git repository. Run: git init && deck-git hook install")
+    write_new(top, for_bot)
+    if for_bot and install.UNKNOWN_ACTION.encode() in (top / install.WORKFLOW).read_bytes():
+        tell(f"in {install.WORKFLOW}, replace {install.UNKNOWN_ACTION} with where you host deck-git and its commit")
     return 0
 
 

@@ -47,12 +47,10 @@ jobs:
     # A review of a fork's pull request comes with a read-only token, so it could not be answered.
     if: >-
       github.event.sender.type != 'Bot' && (
-        github.event_name == 'issues' && github.event.label.name == 'deck'
+        github.event_name == 'issues' && (github.event.label.name || 'deck') == 'deck'
         || github.event_name == 'issue_comment' && contains(github.event.comment.body, '/deck')
-        || github.event.pull_request.head.repo.full_name == github.repository && (
-          github.event_name == 'pull_request_review'
-          || github.event_name == 'pull_request_review_comment' && contains(github.event.comment.body, '/deck')
-        )
+        || startsWith(github.event_name, 'pull_request_review')
+          && github.event.pull_request.head.repo.full_name == github.repository
       )
     runs-on: ubuntu-latest
     timeout-minutes: 30

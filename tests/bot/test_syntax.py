@@ -1,0 +1,52 @@
+import pytest
+
+from deck_git.bot.syntax import commands_in
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "/deck approve",
+        "/DECK Approve",
+        "  /deck \t approve  \r\n",
+        "\ufeff/deck\u00a0approve",
+        "/deck approve.",
+        "좋습니다.\r\n\r\n/deck approve",
+        "```\n/deck help\n```\n/deck approve",
+        "> /deck help\n\n/deck approve",
+        "/deck approve\n\n> quoted from an email",
+    ],
+)
+def test_case_spacing_and_surroundings_do_not_change_a_command(body):
+    assert commands_in(body) == [("approve", "")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "> /deck approve",
+        "```\n/deck approve\n```",
+        "~~~\n```\n/deck approve",
+        "````md\n```\n/deck approve\n```\n````",
+        "- ```\n  /deck approve\n  ```",
+        "`/deck approve`",
+        "You could comment /deck approve",
+        "<!--\n/deck approve\n-->",
+        "/deckhand approve",
+    ],
+)
+def test_talk_about_a_command_is_not_one(body):
+    assert commands_in(body) == []
+
+
+def test_text_runs_to_the_next_command_and_keeps_code_as_typed():
+    code = "```yaml\nurl: http://10.0.0.5:8080/{{ .vars.x }}\n> kept\n/deck help\n```"
+    assert commands_in(f"/deck refine 포트 <!-- hidden -->변경\n{code}\n/deck check") == [
+        ("refine", f"포트 변경\n{code}"),
+        ("check", ""),
+    ]
+
+
+def test_answers_in_a_row_are_one_command():
+    body = "/deck answer a=1\n\n/deck answer b=two words\nThanks!\n/deck"
+    assert commands_in(body) == [("answer", "a=1\nb=two words"), ("help", "")]
