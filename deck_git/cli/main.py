@@ -78,6 +78,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return DeckGitError.exit_status
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception:
+        from traceback import format_exc
+
+        # Python's own status would be 1, which means that the gate refused.
+        tell(f"{format_exc()}deck-git: this is a bug in deck-git, not a verdict on your files")
+        return DeckGitError.exit_status
 
 
 def _run(words: list[str]) -> int:

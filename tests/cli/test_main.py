@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from deck_git.cli.main import COMMANDS
+from deck_git.cli.main import COMMANDS, main
 
 DECK_GIT = [sys.executable, "-m", "deck_git"]
 MISSPELT = {"workflows/scenarios/설치.yaml": "version: v1alpha1\nsteps:\n  - {id: say, kind: Mesage, spec: {}}\n"}
@@ -23,7 +23,9 @@ def test_git_knows_it_as_a_command(folder):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_with_an_example(folder, name):
-    assert f"  deck-git {name}" in folder.deck_git(name, "--help").stdout.partition("\n")[2].replace("&& ", "  ")
+    usage, _, description = folder.deck_git(name, "--help").stdout.partition("\n\n")
+    assert f"deck-git {name}" in usage
+    assert f"deck-git {name}" in description
 
 
 def test_a_mistyped_command_gets_the_nearest(folder):
@@ -42,6 +44,12 @@ def test_a_message_cannot_steer_the_terminal(folder, words):
     assert done.returncode == 2
     assert r"\x1b[2J" in done.stderr
     assert "\x1b" not in done.stderr
+
+
+def test_a_bug_does_not_look_like_a_refusal(monkeypatch, capsys):
+    monkeypatch.setattr("deck_git.cli.schema.run", lambda args: 1 / 0)
+    assert main(["schema"]) == 2
+    assert "ZeroDivisionError" in capsys.readouterr().err
 
 
 def test_a_closed_pipe_ends_it_quietly():
