@@ -10,21 +10,22 @@ from deck_git.cli.location import Location, Selection
 from deck_git.errors import DeckGitError
 from deck_git.lint.fix import fixed_files
 from deck_git.lint.judge import Options
-from deck_git.snapshot import Folder
+from deck_git.snapshot import Entry, Folder
 
 
 def fix(selection: Selection, options: Options) -> Selection:
     """Mend the selected files on disk, even when the verdict is on the index. Returns what to judge now."""
     top = selection.location.top
-    fixed = fixed_files(Folder(top), sorted(selection.whole), options)
+    disk = Folder(top)
+    fixed = fixed_files(disk, sorted(selection.whole), options)
     for root in selection.files.keys() - selection.whole:
-        mended = fixed_files(Folder(top), [root], options)
-        fixed.update({path: mended[path] for path in selection.files[root] if path in mended})
+        named = {disk.resolve(path)[0] for path in selection.files[root] if disk.entry(path) is Entry.FILE}
+        fixed.update(item for item in fixed_files(disk, [root], options).items() if item[0] in named)
     on_disk = isinstance(selection.location.snapshot, Folder)
     for path, content in sorted(fixed.items()):
         name = os.path.relpath(os.path.join(top, path))
         try:
-            _rewrite(os.path.realpath(name), content)
+            _rewrite(os.path.join(top, path), content)
         except OSError as error:
             raise DeckGitError(f"cannot fix {name}: {error.strerror}") from error
         output.tell(f"fixed {name}" if on_disk else f"fixed {name} on disk; review it, then `git add` it")
