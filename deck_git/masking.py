@@ -58,6 +58,7 @@ _ASSIGNMENT = (
     r"|(?P<name>[\w-]++)(?:\\?[\"'])?[ \t]*+(?P<sign>=(?!=)|:(?=[\s\"'\\]))[ \t]*+)"
 )
 _QUOTED = r"\"((?:[^\"\\]++|\\[\s\S])*+)\"|'((?:[^']++|'')*+)'|\\\"([^\"\\\n]*+)\\\""
+_BEFORE_KEY = r"\ufeff?(?: *+\d++ ?[:|\t])?[ \t+-]*+[\"']?"  # Also in a numbered excerpt or a patch.
 _WORD = r"([^\s\"'`]++)"
 _REST_OF_LINE = r"((?:\S++|[ \t]++(?=[^\s#]))++)"
 _PROPERTIES = r"(?:[&!][\w!-]++[ \t]++)*+"
@@ -116,7 +117,7 @@ def _assigned(text: str) -> Iterator[Span]:
         if match.start() < done or not is_secret_name(name) or name.lower() == "authorization":
             continue
         before = text[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
-        if match["sign"] == ":" and re.fullmatch(r"\ufeff?[ \t+-]*+[\"']?", before):
+        if match["sign"] == ":" and re.fullmatch(_BEFORE_KEY, before):
             places = _yaml_values(text, match.end(), len(before.rstrip("\"'").lstrip("\ufeff")))
         else:
             places = _inline_value(text, match.end(), in_mapping=match["sign"] == ":")
@@ -125,11 +126,14 @@ def _assigned(text: str) -> Iterator[Span]:
 
 
 def _inline_value(text: str, at: int, *, in_mapping: bool) -> Iterator[tuple[int, int]]:
+    at = _after(_PROPERTIES, text, at) if in_mapping else at
     if quoted := re.compile(_QUOTED).match(text, at):
-        yield quoted.span(quoted.lastindex or 0)
+        # In `grep "token=" file`, the quote closes a string and opens none.
+        if not re.match(r"[\s)]|.*\n", quoted[quoted.lastindex or 0]):
+            yield quoted.span(quoted.lastindex or 0)
     elif word := re.compile(_WORD).match(text, at):
         value = word[1].rstrip(",}]" if in_mapping else ";")
-        if not (in_mapping and (re.fullmatch(_PROSE, value) or value.startswith(("{", "[")))):
+        if not (in_mapping and re.fullmatch(rf"{_PROSE}|[{{\[|>#*&].*", value)):
             yield at, at + len(value)
 
 

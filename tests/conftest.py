@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.model_server import ModelServer
 from tests.support import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -39,3 +40,9 @@ def folder(tmp_path):
 def repo(folder):
     folder.git("init", "-q")
     return folder
+
+
+@pytest.fixture
+def model_server():
+    with ModelServer() as server:
+        yield server

@@ -35,6 +35,7 @@ def test_literals_under_secret_keys_are_collected():
         ("password: two words # why\nuser: a", "password: *** # why\nuser: a"),
         ("\ufeffpassword: 비밀 번호\r\nuser: a\r\n", "\ufeffpassword: ***\r\nuser: a\r\n"),
         ("- token: 'it''s'\n  user: a", "- token: '***'\n  user: a"),
+        ("  14 |   password: two words", "  14 |   password: ***"),
         ("password: &pw hunter2", "password: &pw ***"),
         ("password: one\n  two\nuser: a", "password: ***\nuser: a"),
         ("a:\n  secret: |\n    one\n\n    two\n  b: 1\n", "a:\n  secret: |\n    ***\n  b: 1\n"),
@@ -70,6 +71,8 @@ def test_what_looks_secret_is_hidden(text, masked):
         "automountServiceAccountToken: false",
         "token:\nuser: a",
         "password: *shared",
+        'grep "token=" join.txt | cut -d"=" -f2',
+        "vars.yaml:3: privateKey: |",
         "docker run -u 1000:1000 image",
     ],
 )

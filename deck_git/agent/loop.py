@@ -1,0 +1,164 @@
+"""The bounded loop: ask the model, run its calls, and tell it what came of them, until there is a result."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+
+from deck_git.agent.client import Allowance, Client
+from deck_git.agent.completion import Call, Completion
+from deck_git.agent.conversation import Conversation
+from deck_git.agent.failure import ModelError
+from deck_git.agent.outcome import Budget, Ending, Outcome, Spent
+from deck_git.agent.schema import explain
+from deck_git.agent.stream import MaskedStream
+from deck_git.agent.tools import Done, FailedValidationError, Tool, ToolError
+from deck_git.agent.untrusted import Block
+from deck_git.errors import DeckGitError
+
+T = TypeVar("T")
+
+_MAX_CALLS = 64
+_MAX_IDLE_TURNS = 5
+_CUT_OFF = "it was cut off before its end; write less at a time"
+_ENDINGS = {"time": Ending.OUT_OF_TIME, "requests": Ending.OUT_OF_TURNS}
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """`conclude` makes the result of a reply with no calls, or raises ValueError. Without it, a tool must."""
+
+    tools: Sequence[Tool[Any, T]]
+    budget: Budget
+    conclude: Callable[[Completion], T] | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    stream: MaskedStream | None = None
+
+
+class Loop(Generic[T]):
+    def __init__(
+        self, task: Task[T], client: Client, conversation: Conversation, progress: Callable[[str], None]
+    ) -> None:
+        self.spent = Spent()
+        self._task = task
+        self._tools = {tool.name: tool for tool in task.tools}
+        self._options = task.options | ({"tools": [tool.declaration() for tool in task.tools]} if task.tools else {})
+        self._client = client
+        self._conversation = conversation
+        self._progress = progress
+        self._allowance = Allowance(time.monotonic() + task.budget.seconds, task.budget.requests)
+        self._idle_turns = 0
+        self._results: dict[tuple[str, str], str] = {}
+
+    def run(self) -> Outcome[T]:
+        turns = self._task.budget.turns
+        try:
+            while self.spent.turns < turns:
+                completion = self._ask()
+                calls = self._conversation.hear(completion)
+                if outcome := self._act(calls, completion.cut_off) if calls else self._conclude(completion):
+                    return outcome
+        except ModelError as error:
+            return Outcome(_ENDINGS.get(error.cause, Ending.MODEL_FAILED), reason=str(error), cause=error.cause)
+        return Outcome(Ending.OUT_OF_TURNS, reason=f"the model did not finish within the limit of {turns} turns")
+
+    def _is_last_turn(self) -> bool:
+        return min(self._task.budget.turns - self.spent.turns, self._allowance.requests) <= 1
+
+    def _ask(self) -> Completion:
+        options, stream = self._options, self._task.stream
+        if self._tools and self._task.conclude and self.spent.turns and self._is_last_turn():
+            self._conversation.say("This is your last turn. Call no tool, and give your answer now.")
+            options = options | {"tool_choice": "none"}
+        started = time.monotonic()
+        try:
+            completion = self._complete(options, stream.feed if stream else None)
+        finally:
+            self.spent.model_seconds += time.monotonic() - started
+        if stream:
+            stream.flush()  # Not after a failure: the unfinished line may end in half a secret.
+        self.spent.turns += 1
+        self.spent.prompt_tokens += completion.prompt_tokens
+        self.spent.completion_tokens += completion.completion_tokens
+        return completion
+
+    def _complete(self, options: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+        while True:
+            try:
+                return self._client.complete(self._conversation.request(options), self._allowance, on_text)
+            except ModelError as error:
+                if error.cause != "context" or not self._conversation.shrink():
+                    raise
+
+    def _conclude(self, completion: Completion) -> Outcome[T] | None:
+        problem = f"it calls no tool, and text changes nothing; call one of {', '.join(self._tools)}"
+        if self._task.conclude:
+            try:
+                return Outcome(Ending.DONE, self._task.conclude(completion))
+            except ValueError as error:
+                problem = str(error)
+        problem = _CUT_OFF if completion.cut_off else problem
+        self._idle_turns += 1
+        if self._idle_turns >= _MAX_IDLE_TURNS or (self._task.conclude and self.spent.turns >= self._task.budget.turns):
+            return Outcome(Ending.UNUSABLE_REPLY, reason=f"the model's reply could not be used: {problem}")
+        self._progress(f"turn {self.spent.turns}: no usable reply")
+        self._conversation.say("That reply could not be used. Try again.", [Block("error", problem)])
+        return None
+
+    def _act(self, calls: Sequence[Call], cut_off: bool) -> Outcome[T] | None:
+        """Run the calls one by one, in order. Those after a result are not run."""
+        self._idle_turns = 0
+        for at, call in enumerate(calls):
+            self._allowance.seconds()
+            if at >= _MAX_CALLS:
+                self._conversation.answer(call, f"Not run: a turn may have {_MAX_CALLS} calls.")
+            elif cut_off and call is calls[-1]:
+                # Some gateways close the JSON of a call that was cut, which would write half a file.
+                self._conversation.answer(call, f"Not run: {_CUT_OFF}.")
+            elif at and (call.name, call.arguments) == (calls[at - 1].name, calls[at - 1].arguments):
+                self._conversation.answer(call, "Not run: it repeats the call before it.")
+            elif outcome := self._answer(call):
+                return outcome
+        return None
+
+    def _answer(self, call: Call) -> Outcome[T] | None:
+        try:
+            result = self._run(call)
+        except Exception as error:  # No fault of a tool may end the task: the model can often go another way.
+            text = str(error) if isinstance(error, DeckGitError) else f"{type(error).__name__}: {error}"
+            self._report(call, "Error: the call failed.", Block("error", text, call.name))
+            self.spent.failed_validations += isinstance(error, FailedValidationError)
+            limit = self._task.budget.failed_validations
+            if isinstance(error, FailedValidationError) and self.spent.failed_validations >= limit:
+                reason = f"the model's work reached the limit of {limit} failed validations"
+                return Outcome(Ending.OUT_OF_VALIDATIONS, reason=reason)
+            return None
+        if isinstance(result, Done):
+            self._conversation.answer(call, "Accepted.")
+            return Outcome(Ending.DONE, result.value)
+        self._report(call, "", Block("tool-output", result, call.name))
+        return None
+
+    def _run(self, call: Call) -> str | Done[T]:
+        given = call.parsed()
+        subject = next((value for value in (given or {}).values() if isinstance(value, str) and "\n" not in value), "")
+        self._progress(f"turn {self.spent.turns}: {call.name} {subject}")
+        tool = self._tools.get(call.name)
+        if tool is None:
+            raise ToolError(f"unknown tool {call.name}; the tools are: {', '.join(self._tools) or 'none'}")
+        if given is None:
+            raise ToolError("the arguments are not a valid JSON object")
+        try:
+            arguments = tool.arguments.model_validate(given)
+        except ValidationError as error:
+            names = ", ".join(tool.arguments.model_fields) or "none"
+            raise ToolError(f"invalid arguments: {explain(error)}. The arguments of {tool.name}: {names}") from error
+        return tool.run(arguments)
+
+    def _report(self, call: Call, words: str, block: Block) -> None:
+        if self._results.get((call.name, call.arguments)) == block.text:
+            words += " You made this call before, with the same result. Do something else."
+        self._results[call.name, call.arguments] = block.text
+        self._conversation.answer(call, words.strip(), [block])
