@@ -9,6 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from deck_git.deck.bundle import Bundle
 from deck_git.deck.catalog import KINDS, Kind
 from deck_git.deck.decoding import Misfit, Slot, decoded, misfits
 from deck_git.deck.document import Place
@@ -117,6 +118,11 @@ class DryRun:
         self.walk_of = {walk.workflow: walk for walk in self.walks}
         self.prepare = next((walk for walk in self.walks if walk.workflow.role == "prepare"), None)
         self.scenarios = [walk for walk in self.walks if walk.workflow.role == "apply"]
+
+    @cached_property
+    def bundle(self) -> Bundle | None:
+        """None if there is no prepare.yaml."""
+        return Bundle(self.prepare) if self.prepare else None
 
     def rendered_of_kind(self, *kinds: str) -> list[Rendered]:
         """Of these kinds; of all, if none is given."""
