@@ -69,7 +69,7 @@ WRITERS = """
 """
 FILE_WRITERS = f"""{WRITERS.rstrip()}
     path: /usr/local/bin/ -> path-is-folder path
-    path: /srv/app/ -> taken-literally path
+    path: app/ -> taken-literally path
 """
 SOURCES = """
     source: {path: ""} -> required-blank source.path
@@ -306,8 +306,8 @@ TABLES = [
     ("WaitForMissingTCPPort", "port: '80'", "port: api -> does-nothing port\naddress: '[::1]' -> does-nothing address"),
     (
         "InitKubeadm",
-        "outputJoinFile: out, advertiseAddress: Auto, podNetworkCIDR: '10.0.0.0/16,fd00::/56', configTemplate: Default, "
-        "configFile: config",
+        "outputJoinFile: out, advertiseAddress: Auto, podNetworkCIDR: '10.0.0.0/16,fd00::/56', "
+        "configTemplate: Default, configFile: config",
         """outputJoinFile: "" -> required-blank outputJoinFile
         configFile: "" -> required-blank configFile
         configTemplate: null, podNetworkCIDR: null -> field-ignored advertiseAddress
@@ -361,7 +361,6 @@ TABLES = [
         SOURCES
         + """outputPath: files/../a -> output-outside-root outputPath
         outputPath: filesystem/a -> output-outside-root outputPath
-        outputPath: files/ -> path-is-folder outputPath
         outputPath: files/bin/ -> taken-literally outputPath
         items: [{source: {path: seed/text}}] -> field-ignored source""",
     ),

@@ -16,7 +16,6 @@ from deck_git.deck.catalog.kind import Artifact, Kind, Site, listed, shown
 from deck_git.deck.catalog.packages import valid_package_names
 from deck_git.deck.catalog.paths import (
     final_slash,
-    is_under,
     under_root,
 )
 from deck_git.deck.catalog.references import (
@@ -39,6 +38,7 @@ from deck_git.deck.shapes import (
     some,
     text,
 )
+from deck_git.snapshot import is_within
 
 _REPO_TYPES = {"debian": "deb-flat", "rhel": "rpm"}
 _OUTPUT_PATH = (
@@ -63,11 +63,8 @@ def _check_files(spec: Field, site: Site) -> Faults:
         yield from valid_source(item)
         yield from valid_mode(item["mode"])
         yield from under_root(item["outputPath"], "files")
+        yield from judge("taken-literally", item["outputPath"], final_slash, hint="add the file's name")
         file = _file(item)
-        if file.path == "files":
-            yield fault("path-is-folder", item["outputPath"], "is the folder files, not a file", "add the file's name")
-        else:
-            yield from judge("taken-literally", item["outputPath"], final_slash, hint="add the file's name")
         if file.path and file.origin and origins.setdefault(file.path, file.origin) != file.origin:
             problem = f"is saved as {file.path}, replacing an earlier item's file"
             yield fault("item-overwrites-item", item, problem, "give each its own outputPath")
@@ -117,7 +114,9 @@ def _check_packages(spec: Field, site: Site) -> Faults:
 
 
 def _escapes(release: str) -> str | None:
-    return None if is_under(f"root/{release}", "root") else f'is "{release}", which leads out of the packages\' folder'
+    if is_within(posixpath.normpath(release), ".."):
+        return f'is "{release}", which leads out of the folder for packages'
+    return None
 
 
 def _packages(spec: Field) -> Iterator[Artifact]:

@@ -5,6 +5,7 @@ import re
 
 from deck_git.deck.catalog.faults import Faults, judge, required
 from deck_git.deck.field import Field
+from deck_git.snapshot import is_within
 
 # Real folders on both OS families. /bin, /sbin and /lib are often links.
 _FOLDERS = frozenset(
@@ -34,17 +35,12 @@ _CLASS_MEMBER = r"(?:[^\\\]-]|\\.)"
 _GLOB = rf"(?s)(?:[^\\\[]|\\.|\[\^?+(?:{_CLASS_MEMBER}(?:-{_CLASS_MEMBER})?+)++\])*+"
 
 
-def is_under(path: str, root: str) -> bool:
-    """Whether a path, once cleaned, is `root` or lies below it."""
-    return f"{posixpath.normpath(path)}/".startswith(f"{root}/")
-
-
 def under_root(field: Field, root: str) -> Faults:
     return judge("output-outside-root", field, _outside, root)
 
 
 def _outside(path: str, root: str) -> str | None:
-    return None if is_under(path, root) else f'is "{path}", which is not under {root}/'
+    return None if is_within(posixpath.normpath(path), root) else f'is "{path}", which is not under {root}/'
 
 
 def unexpanded(*fields: Field) -> Faults:

@@ -1,7 +1,12 @@
-"""The rules that the catalog's run-time checks name. The checks themselves are with their kinds, in deck/catalog/."""
+"""The rules that the catalog's run-time checks name, and those of a kind that need more than its spec."""
 
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.durations import parse_duration
+from deck_git.deck.run import Run, RunStep
+from deck_git.deck.values import Unknown, Value
 from deck_git.lint.finding import Severity
-from deck_git.lint.rules import declare
+from deck_git.lint.rules import Problem, declare, run_rule, step_rule
 
 declare(
     "required-blank",
@@ -392,3 +397,42 @@ declare(
     +        outputPath: files/arm64/tool
     """,
 )
+
+
+@step_rule("timeout-ignored", Severity.ADVISORY)
+def timeout_ignored(step: RunStep) -> Iterator[Problem]:
+    """A step's `timeout` limits nothing in prepare, on a kind that runs no command, or when it is zero.
+
+     - id: fetch-motd
+       kind: CopyFile
+    -  timeout: 10m
+       spec: {source: {path: /mnt/media/motd}, path: /etc/motd}
+    """
+    written = step.visit.use.step
+    if not isinstance(timeout := written.raw.get("timeout"), str):
+        return
+    place = written.place.at("timeout")
+    if step.kind.timeout is None:
+        yield Problem(place, f"Deck ignores timeout on {step.kind.name} steps", "remove it")
+    elif parse_duration(timeout) == 0:
+        yield Problem(place, f"a timeout of {timeout} means the default, {step.kind.timeout}", "give the longest wait")
+
+
+@run_rule("message-shows-secret", Severity.BLOCKING)
+def message_shows_secret(run: Run) -> Iterator[Problem]:
+    """A Message fails if its text holds the answer to a secret Input.
+
+     - {id: ask-token, kind: Input, register: {token: value}, spec: {message: Token, secret: true}}
+    -- {id: say, kind: Message, spec: {message: "Joining with {{ .runtime.token }}"}}
+    +- {id: say, kind: Message, spec: {message: Joining}}
+    """
+    for asking in run.steps_of_kind("Input"):
+        for name in asking.visit.use.step.register if asking.spec["secret"].flag() else ():
+            for step in run.steps_of_kind("Message"):
+                if step.index > asking.index and step.spec["message"].through(_prints, name):
+                    message = f"the message shows runtime.{name}, which is secret, so Deck fails the step"
+                    yield Problem(step.place(("message",)), message, "leave the value out")
+
+
+def _prints(text: Value, name: str) -> bool:
+    return isinstance(text, Unknown) and f"<runtime.{name}>" in text.shown
