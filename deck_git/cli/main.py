@@ -97,10 +97,9 @@ def _run(words: list[str]) -> int:
 def _command_named(word: str) -> str:
     if (name := word.strip().lower()) in COMMANDS:
         return name
-    from difflib import get_close_matches
+    from deck_git.deck.spelling import did_you_mean
 
-    nearest = "".join(f" Did you mean {match}?" for match in get_close_matches(name, COMMANDS, n=1))
-    raise DeckGitError(f"there is no command {word}.{nearest} deck-git --help lists them.")
+    raise DeckGitError(f"there is no command {word}; {did_you_mean(name, COMMANDS) or 'deck-git --help lists them'}")
 
 
 def _introduce(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int:

@@ -7,9 +7,9 @@ examples:
 """
 
 import argparse
-from difflib import get_close_matches
 
 from deck_git.cli.output import add_format, show, show_json, view
+from deck_git.deck.spelling import did_you_mean
 from deck_git.errors import DeckGitError
 from deck_git.lint.registry import all_rules
 from deck_git.lint.rules import Rule
@@ -38,6 +38,4 @@ def _rule_named(name: str, rules: dict[str, Rule]) -> Rule:
     wanted = name.strip().lower().replace("_", "-")
     if wanted in rules:
         return rules[wanted]
-    near = get_close_matches(wanted, rules) or [id for id in rules if wanted and wanted in id]
-    advice = f"Did you mean {' or '.join(near)}?" if near else "deck-git rules lists them."
-    raise DeckGitError(f"there is no rule {name}. {advice}")
+    raise DeckGitError(f"there is no rule {name}; {did_you_mean(name, rules) or 'deck-git rules lists them'}")

@@ -1,11 +1,11 @@
 """The step kinds, for `deck-git schema`, the model's `schema` tool and the manual."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
-from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.catalog import KINDS, Kind, renamed_kinds
 from deck_git.deck.catalog.documents import COMPONENT, STEP, WORKFLOW
 from deck_git.deck.shapes import Schema
+from deck_git.deck.spelling import guess, listed
 from deck_git.errors import DeckGitError
 from deck_git.report.fields import constraints, described_fields
 
@@ -14,17 +14,13 @@ PLACES = {"prepare": "prepare.yaml", "apply": "scenarios"}
 
 def kinds_named(name: str) -> list[Kind]:
     """The kind of this name in any letter case, or the kinds that took over from an old one."""
-    heirs: dict[str, list[Kind]] = {}
-    for kind in KINDS.values():
-        for old in kind.old_names:
-            heirs.setdefault(old.lower(), []).append(kind)
-    named = heirs | {kind.name.lower(): [kind] for kind in KINDS.values()}
-    wanted = "".join(filter(str.isalnum, name)).lower()
-    if wanted in named:
-        return named[wanted]
-    near = dict.fromkeys(kind.name for match in get_close_matches(wanted, named, n=1) for kind in named[match])
-    advice = f"Did you mean {' or '.join(near)}?" if near else f"The kinds are {', '.join(KINDS)}."
-    raise DeckGitError(f"there is no step kind {name}. {advice}")
+    found = guess(name, {*KINDS, *(old for kind in KINDS.values() for old in kind.old_names)})
+    if found is None:
+        raise DeckGitError(f"there is no step kind {name}; the kinds are {', '.join(KINDS)}")
+    names = [found.name] if found.name in KINDS else renamed_kinds(found.name)
+    if "".join(filter(str.isalnum, name)).lower() != found.name.lower():
+        raise DeckGitError(f"there is no step kind {name}; did you mean {listed(names, 'or')}?")
+    return [KINDS[heir] for heir in names]
 
 
 def kind_as_text(kind: Kind) -> str:

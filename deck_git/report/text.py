@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from deck_git.deck.spelling import listed
 from deck_git.lint.finding import Finding, Severity, Verdict
 from deck_git.report.terminal import Style, cells, one_line, paint
 from deck_git.report.view import View
-from deck_git.report.wording import OLD, counted, level, notes, repeats, some, summary
+from deck_git.report.wording import OLD, counted, level, notes, repeats, summary
 
 INDENT = "   "
 SOURCE_WINDOW = 100  # characters of a long line that are shown
@@ -43,7 +44,7 @@ def _places(findings: Sequence[Finding], view: View) -> Iterator[str]:
         by_file.setdefault(finding.path, []).append(str(finding.line))
     files = list(by_file.items())
     for path, lines in files[:FILES_PER_RULE]:
-        yield f"{INDENT}also {one_line(view.path(path))}:{some(lines, 10)}"
+        yield f"{INDENT}also {one_line(view.path(path))}:{listed(lines, most=9)}"
     if rest := files[FILES_PER_RULE:]:
         more = sum(len(lines) for _, lines in rest)
         yield f"{INDENT}and {more} more in {counted(len(rest), 'file')}; --format json lists them all"

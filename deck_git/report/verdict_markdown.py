@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from deck_git.deck.spelling import listed
 from deck_git.lint.finding import Finding, Verdict
 from deck_git.report.markdown import code, details, prose, table
-from deck_git.report.wording import OLD, counted, repeats, some, summary, whereabouts
+from deck_git.report.wording import OLD, counted, repeats, summary, whereabouts
 
 
 def as_markdown(verdict: Verdict) -> str:
@@ -35,7 +36,7 @@ def _explained(finding: Finding, others: Sequence[Finding]) -> str:
         whereabouts(finding, code),
         finding.hint and f"hint: {prose(finding.hint)}",
         finding.old and OLD,
-        others and f"also {some([_place(other) for other in others], 10)}",
+        others and f"also {listed([_place(other) for other in others], most=9)}",
     ]
     return "<br>".join(line for line in lines if isinstance(line, str) and line)
 

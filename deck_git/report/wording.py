@@ -1,7 +1,8 @@
 """The phrases that every format of a verdict shares."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
+from deck_git.deck.spelling import listed
 from deck_git.lint.finding import Finding, Severity, Verdict
 
 OLD = "old: the base has this too, so it does not block"
@@ -9,13 +10,6 @@ OLD = "old: the base has this too, so it does not block"
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: Sequence[str], limit: int = 4) -> str:
-    """The first names, and how many more there are."""
-    if len(names) <= limit:
-        return ", ".join(names)
-    return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1} more"
 
 
 def level(finding: Finding) -> str:
@@ -30,7 +24,7 @@ def whereabouts(finding: Finding, quote: Callable[[str], str] = str) -> str:
     ]
     parts = [f"in {' of '.join(within)}"] if within else []
     if finding.hosts:
-        parts.append(f"on {some([quote(host) for host in finding.hosts])}")
+        parts.append(f"on {listed([quote(host) for host in finding.hosts], most=3)}")
     return " ".join(parts)
 
 

@@ -31,7 +31,7 @@ def test_every_command_has_help_with_an_example(folder, name):
 def test_a_mistyped_command_gets_the_nearest(folder):
     done = folder.deck_git("shema")
     assert done.returncode == 2
-    assert "Did you mean schema?" in done.stderr
+    assert "did you mean schema?" in done.stderr
 
 
 def test_a_command_may_be_in_any_letter_case(folder):

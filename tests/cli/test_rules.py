@@ -25,7 +25,7 @@ def test_the_files_in_json_fail_and_pass_as_they_say(folder):
     assert folder.write(rule["passing"]).deck_git("lint").returncode == 0
 
 
-@pytest.mark.parametrize(("name", "advice"), [("var-undefind", "Did you mean var-undefined"), ("zzz", "lists them")])
+@pytest.mark.parametrize(("name", "advice"), [("var-undefind", "did you mean var-undefined"), ("zzz", "lists them")])
 def test_an_unknown_rule_gets_the_nearest(folder, name, advice):
     done = folder.deck_git("rules", name)
     assert (done.returncode, done.stdout) == (2, "")

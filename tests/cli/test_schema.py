@@ -14,7 +14,7 @@ def test_a_kind_is_found_in_any_case_and_by_its_old_name(folder, name):
 
 @pytest.mark.parametrize(
     ("name", "advice"),
-    [("WirteFile", "Did you mean WriteFile?"), ("Kubeadm", "InitKubeadm, JoinKubeadm"), ("", "The kinds are Check")],
+    [("WirteFile", "did you mean WriteFile?"), ("Kubeadm", "InitKubeadm, JoinKubeadm"), ("", "the kinds are Check")],
 )
 def test_any_other_name_gets_the_choices(folder, name, advice):
     done = folder.deck_git("schema", name)
