@@ -195,7 +195,7 @@ def _spellings(secret: str) -> set[str]:
     """A value as it may be written: whole, line by line, and inside either kind of quotes."""
     escaped = secret.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     lines = (line.strip() for line in secret.splitlines())
-    return {secret.strip(), escaped, secret.replace("'", "''"), *(line for line in lines if len(line) >= 8)}
+    return {secret, escaped, secret.replace("'", "''"), *(line for line in lines if len(line) >= 8)}
 
 
 class Masker:
@@ -206,7 +206,7 @@ class Masker:
     """
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        spellings = (spelling for secret in secrets for spelling in _spellings(secret))
+        spellings = (spelling for secret in secrets for spelling in _spellings(secret.strip()))
         self.known = frozenset(spelling for spelling in spellings if not re.fullmatch(_COMMON, spelling))
 
     def spans(self, text: str) -> list[Span]:

@@ -81,7 +81,7 @@ def test_references_and_prose_are_left(text):
 
 
 def test_known_values_are_hidden_anywhere_but_common_ones_only_where_assigned():
-    masker = Masker(["hunter2", "admin", "1", "", "first line\nsecond line"])
+    masker = Masker(["hunter2", "admin", "1", "1\n", "", "first line\nsecond line"])
     assert masker.mask("mysql -phunter2; second line") == "mysql -p***; ***"
     assert (
         masker.mask("admin.conf on cp-1\npassword: admin\ntoken: 1") == "admin.conf on cp-1\npassword: ***\ntoken: ***"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, ValidationError
 from pydantic.alias_generators import to_camel
 
 from deck_git.agent.schema import explain
@@ -109,14 +109,15 @@ def chosen_url(sources: Sequence[Choice]) -> str:
 
 
 def _base_url(text: str) -> str:
-    address = r"https?://(?:\[[0-9a-f:.]+\]|[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?)(?::\d{1,5})?(?:[/?][!-~]*)?"
-    if not re.fullmatch(address, text, re.IGNORECASE):
-        raise DeckGitError(
-            "the endpoint must be a URL such as http://localhost:8080/v1, with no user or password in it"
-        )
-    parts = urlsplit(text)
-    path = parts.path.rstrip("/").removesuffix(_COMPLETIONS)
-    return parts._replace(netloc=parts.netloc.lower(), path=path, fragment="").geturl()
+    try:
+        url = HttpUrl(text)
+        (url.host or "").encode("idna")  # The socket would refuse an empty or overlong label with a traceback.
+    except ValueError as error:
+        raise DeckGitError("the endpoint must be a URL such as http://localhost:8080/v1") from error
+    if url.username or url.password:
+        raise DeckGitError("the endpoint may hold no user or password; give the key with --api-key")
+    parts = urlsplit(str(url))
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(_COMPLETIONS), fragment="").geturl()
 
 
 def chosen_endpoint(overrides: Sequence[Choice], saved: Config) -> Endpoint:

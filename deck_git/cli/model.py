@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from deck_git.agent.config import PROVIDERS, Choice, Config, chosen_endpoint, chosen_provider, load_config
 from deck_git.cli.output import tell
 from deck_git.errors import DeckGitError
+from deck_git.masking import secrets_in
 
 if TYPE_CHECKING:
     from deck_git.agent.evidence import Evidence
@@ -47,7 +48,7 @@ def overrides(args: argparse.Namespace) -> list[Choice]:
 
 def keys_in_use(saved: Config) -> frozenset[str]:
     """Every key that this process holds, whether or not it is sent."""
-    of_servers = (value for server in saved.mcp_servers.values() for value in server.env.values())
+    of_servers = secrets_in([server.env for server in saved.mcp_servers.values()])
     of_process = (os.environ.get(name, "") for name in ("DECK_ASK_API_KEY", "GITHUB_TOKEN"))
     return frozenset(filter(None, (saved.api_key, *of_servers, *of_process)))
 
