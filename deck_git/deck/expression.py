@@ -46,8 +46,8 @@ class ExpressionError(DeckGitError):
         self,
         rule: str,
         message: str,
-        start: int,
-        end: int,
+        start: int = 0,
+        end: int = 0,
         *,
         hint: str | None = None,
         missing: Path | None = None,
@@ -83,7 +83,7 @@ def unbracketed(shown: str) -> str:
 
 def unknown_part(whole: Unknown, key: str | int) -> Unknown:
     """An item or field of a value that only the site knows. Deck's steps only output lists of text."""
-    return Unknown("string" if whole.type == "list" else "any", f"<{dotted((unbracketed(whole.shown), key))}>")
+    return Unknown("string" if whole.type == "list" else "any", f"<{brief(dotted((unbracketed(whole.shown), key)))}>")
 
 
 def kind_of(value: Value) -> str:

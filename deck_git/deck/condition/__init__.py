@@ -13,6 +13,9 @@ from deck_git.deck.values import Value
 
 __all__ = ["Comparison", "Condition", "compile_condition"]
 
+_MAX_LENGTH = 100_000  # CEL's own limit
+_MAX_REWRITTEN = 4096  # rewriting takes quadratic time at worst
+
 
 class Condition:
     """`reads` are the only values that the result depends on."""
@@ -38,12 +41,14 @@ def compile_condition(text: str) -> Condition:
     try:
         return Condition(text, _checked(text) if text.strip() else None)
     except ExpressionError as error:
-        if error.rule == "when-syntax":
+        if error.rule == "when-syntax" and len(text) <= _MAX_REWRITTEN:
             _advise(error, text)
         raise
 
 
 def _checked(text: str) -> Node:
+    if len(text.strip()) > _MAX_LENGTH:
+        raise ExpressionError("when-syntax", f"the condition is longer than {_MAX_LENGTH:,} characters", 0, 1)
     prescan(text)
     tree = parse(text)
     cel.check(text, tree)

@@ -38,7 +38,7 @@ def _environment() -> "Env":
 
 @lru_cache(maxsize=4096)
 def _compiled(source: str) -> "Expression":
-    return _environment().compile(source)
+    return _environment().compile(source.encode(errors="replace").decode())
 
 
 def apply(source: str, *operands: Value) -> Value:
@@ -49,11 +49,16 @@ def apply(source: str, *operands: Value) -> Value:
     return result.plain_value()
 
 
+@lru_cache(maxsize=4096)
+def literal(source: str) -> Value:
+    return apply(source)
+
+
 def check(text: str, node: Node) -> None:
     """Raise where CEL's parser or type checker refuses this part of the text."""
     source = text[node.start : node.end]
     try:
-        _environment().compile(source.encode(errors="replace").decode())
+        _compiled(source)
     except RuntimeError as error:
         if "limit" not in str(error).partition("\n")[0].rpartition("'")[2]:
             raise _explained(str(error), source, node.start) from None

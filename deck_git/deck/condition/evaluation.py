@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from deck_git.deck.condition import operators
-from deck_git.deck.condition.cel import OperatorError
-from deck_git.deck.condition.operators import ANYTHING, MAYBE
-from deck_git.deck.condition.reads import MACROS, bare, literal_value
-from deck_git.deck.condition.syntax import Node
+from deck_git.deck.condition import cel, operators
+from deck_git.deck.condition.operators import ANYTHING, MAYBE, SIZE
+from deck_git.deck.condition.reads import MACROS
+from deck_git.deck.condition.syntax import Node, bare
 from deck_git.deck.expression import (
     MAX_ITERATIONS,
     ExpressionError,
@@ -30,6 +29,13 @@ _REASONS = {
 }
 
 
+def _weight(value: Value) -> int:
+    """The steps that a built value counts for, since nested macros can double one at every level."""
+    if isinstance(value, list | dict):
+        return 1 + sum(map(_weight, value.values() if isinstance(value, dict) else value))
+    return 1 + len(value) // 16 if isinstance(value, str) else 1
+
+
 class Evaluation:
     def __init__(self, text: str) -> None:
         self._text = text
@@ -39,6 +45,8 @@ class Evaluation:
         value = self._value(node, scope)
         if isinstance(value, bool):
             return value
+        if value is SIZE:  # certainly a number, though Unknown has no such type
+            value = 0
         if kind_of(value) in ("bool", "any"):
             return None
         source = self._source(node)
@@ -66,7 +74,7 @@ class Evaluation:
             case "field":
                 return self._part(self._traced(children[0], scope), node.text, node)
             case "literal":
-                return literal_value(node), None
+                return cel.literal(node.text), None
             case "index":
                 return self._part(self._traced(children[0], scope), self._value(children[1], scope), node)
             case "group":
@@ -80,12 +88,18 @@ class Evaluation:
                 return MAYBE if holds is None else not holds, None
             case "method" if node.text in MACROS:
                 return self._macro(node, scope), None
-        return self._operation(node, [self._traced(child, scope)[0] for child in children]), None
+        result = self._operation(node, [self._traced(child, scope)[0] for child in children])
+        self._spend(_weight(result), node)
+        return result, None
+
+    def _spend(self, steps: int, node: Node) -> None:
+        self._steps += steps
+        if self._steps > MAX_ITERATIONS:
+            raise ExpressionError("limit", "the condition takes more than a million steps", node.start, node.end)
 
     def _logic(self, decisive: bool, operands: Iterable[tuple[Node, Scope]]) -> Value:
         """One decisive operand hides the errors of all others, wherever it stands. An unknown one hides none."""
-        error, result = None, not decisive
-        undecided = False
+        error, undecided = None, False
         for operand, scope in operands:
             try:
                 holds = self.truth(operand, scope)
@@ -99,7 +113,7 @@ class Evaluation:
             undecided |= holds is None
         if error:
             raise error
-        return MAYBE if undecided else result
+        return MAYBE if undecided else not decisive
 
     def _choice(self, node: Node, scope: Scope) -> Traced:
         test, chosen, otherwise = node.children
@@ -141,10 +155,8 @@ class Evaluation:
                 case "method":
                     return operators.method(node.text, operands)
             return operators.binary(node.text, *operands)
-        except OperatorError as error:
+        except cel.OperatorError as error:
             raise self._explained(str(error), node, operands) from None
-        except OverflowError:
-            raise ExpressionError("limit", "the condition makes too long a value", node.start, node.end) from None
 
     def _explained(self, report: str, node: Node, operands: list[Value]) -> ExpressionError:
         if "overload" not in report:
@@ -168,9 +180,7 @@ class Evaluation:
         if kind_of(source) not in ("list", "map", "any"):
             raise self._failure(f"{self._source(target)} is {type_name(source)}, but {node.text} needs a list", target)
         items = [unknown_part(source, 0)] if isinstance(source, Unknown) else source
-        self._steps += len(items) * (node.end - variable.start)
-        if self._steps > MAX_ITERATIONS:
-            raise ExpressionError("limit", "the condition takes more than a million steps", node.start, node.end)
+        self._spend(len(items) * (node.end - variable.start), node)
         scopes = [scope | {bare(variable).text: (item, None)} for item in items]
         if node.text in ("all", "exists"):
             result = self._logic(node.text == "exists", ((bodies[0], inner) for inner in scopes))

@@ -1,13 +1,16 @@
 """Comparisons, arithmetic and methods, on values that may be known only by their type."""
 
+from itertools import product
+
 from deck_git.deck.condition import cel
-from deck_git.deck.expression import MAX_TEXT, kind_of
+from deck_git.deck.expression import kind_of
 from deck_git.deck.values import Timestamp, Unknown, Value
 
 MAYBE = Unknown("bool", "<true or false>")
 ANYTHING = Unknown("any", "<a value>")
+SIZE = Unknown("any", "<a size>")
 _ORDERINGS = ("<", "<=", ">", ">=")
-_SAMPLES: dict[str, list[Value]] = {"string": [""], "bool": [True], "list": [[]], "any": ["", 1, 1.0, True, []]}
+_SAMPLES: dict[str, list[Value]] = {"string": [""], "bool": [True], "list": [[]], "any": [1, 0, 1.0, "", True, []]}
 
 
 def equal(left: Value, right: Value) -> bool | None:
@@ -40,9 +43,9 @@ def binary(sign: str, left: Value, right: Value) -> Value:
         return MAYBE if same is None else same == (sign == "==")
     if isinstance(left, Timestamp) and isinstance(right, Timestamp) and sign != "+":
         return cel.apply(f"a {sign} b", _instant(left), _instant(right)) if sign in _ORDERINGS else ANYTHING
+    if {kind_of(left), kind_of(right)} == {"time", "any"}:
+        return ANYTHING
     if sign == "+" and type(left) is type(right) and isinstance(left, list | str):
-        if len(left) + len(right) > MAX_TEXT:
-            raise OverflowError
         return left + right
     return _apply(f"a {sign} b", [left, right])
 
@@ -56,35 +59,24 @@ def method(name: str, operands: list[Value]) -> Value:
         return len(operands[0])
     if name.startswith("get") and kind_of(operands[0]) in ("time", "any"):
         return ANYTHING  # the parts of a date, such as getFullYear(), are left unknown
-    return _apply(f"a.{name}({'b' if operands[1:] else ''})", operands)
+    result = _apply(f"a.{name}({'b' if operands[1:] else ''})", operands)
+    return SIZE if result is ANYTHING else result
 
 
 def _apply(source: str, operands: list[Value]) -> Value:
-    """An unknown operand is replaced with samples of its type: the error stands only if every sample has one."""
+    """An unknown operand is replaced with samples of its type: an error stands only if every sample gives one."""
     if not any(isinstance(operand, Unknown) for operand in operands):
         return cel.apply(source, *map(_native, operands))
-    candidates = [_samples(operand, operands) for operand in operands]
-    attempts = [(a, *rest) for a in candidates[0] for rest in ([(b,) for b in candidates[1]] if operands[1:] else [()])]
-    errors = []
-    for attempt in attempts:
+    results, errors = [], []
+    for samples in product(*(_SAMPLES[o.type] if isinstance(o, Unknown) else [_native(o)] for o in operands)):
         try:
-            result = cel.apply(source, *attempt)
+            results.append(cel.apply(source, *samples))
         except cel.OperatorError as error:
             errors.append(error)
-        else:
-            if isinstance(result, bool):
-                return MAYBE
-            return Unknown("string", "<text>") if "string" in map(kind_of, operands) and "+" in source else ANYTHING
-    if {*map(kind_of, operands)} == {"any", "time"}:
-        return ANYTHING
-    raise errors[0]
-
-
-def _samples(operand: Value, operands: list[Value]) -> list[Value]:
-    if not isinstance(operand, Unknown):
-        return [_native(operand)]
-    # With 0 as well as 1, a sum can be kept from overflowing.
-    return _SAMPLES[operand.type] + ([0] if operand.type == "any" and "int" in map(kind_of, operands) else [])
+    if not results:
+        raise errors[0]
+    kinds = {*map(kind_of, results)}
+    return MAYBE if kinds == {"bool"} else Unknown("string", "<text>") if kinds == {"string"} else ANYTHING
 
 
 def _native(value: Value) -> Value:
@@ -96,8 +88,10 @@ def _native(value: Value) -> Value:
             return float(value)
         case "list":
             return []
-        case "map" | "time":
+        case "map":
             return {}
+        case "time":
+            return None
         case "string":
             return value.encode(errors="replace").decode()
     return value

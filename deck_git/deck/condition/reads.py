@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from deck_git.deck.condition import cel
-from deck_git.deck.condition.syntax import Node
+from deck_git.deck.condition.syntax import Node, bare
 from deck_git.deck.expression import Read
 from deck_git.deck.values import Path, Value
 
@@ -18,12 +18,6 @@ class Comparison(NamedTuple):
     literal: Value
     start: int
     end: int
-
-
-def literal_value(node: Node) -> Value:
-    if node.text[0] in "'\"" and "\\" not in node.text and node.text[1] != node.text[0]:
-        return node.text[1:-1]
-    return cel.apply(node.text.encode(errors="replace").decode())
 
 
 def survey(node: Node, hidden: frozenset[str] = frozenset()) -> Iterator[Read | Comparison]:
@@ -40,15 +34,9 @@ def survey(node: Node, hidden: frozenset[str] = frozenset()) -> Iterator[Read | 
         left, right = map(bare, children)
         for side, other in ((left, right), (right, left)):
             if other.kind == "literal" and (path := _path(side)) and path[0] not in hidden:
-                yield Comparison(Read(path, side.start, side.end), literal_value(other), other.start, other.end)
+                yield Comparison(Read(path, side.start, side.end), cel.literal(other.text), other.start, other.end)
     for child in children:
         yield from survey(child, hidden)
-
-
-def bare(node: Node) -> Node:
-    while node.kind == "group":
-        node = node.children[0]
-    return node
 
 
 def _path(node: Node) -> Path | None:
@@ -57,7 +45,7 @@ def _path(node: Node) -> Path | None:
     if node.kind == "field":
         key = node.text
     elif node.kind == "index" and node.children[1].kind == "literal":
-        key = literal_value(node.children[1])
+        key = cel.literal(node.children[1].text)
     else:
         return None
     path = _path(bare(node.children[0]))

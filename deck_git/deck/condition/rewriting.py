@@ -12,11 +12,17 @@ def unwrapped(text: str) -> str:
     """The text without {{ }} around the whole of it, or around each variable."""
     whole = re.fullmatch(r"(?s)(\s*)\$?\{\{-?((?:(?!\}\}).)*?)-?\}\}(\s*)", text)
     if whole:
-        return whole[1] + re.sub(r"^\$?\.(?=[a-z])", "", whole[2].strip()) + whole[3]
+        return whole[1] + _without_root_dots(whole[2].strip()) + whole[3]
     masked = mask_strings(text)
     return re.sub(
         r"\{\{\s*\$?\.?([a-z][\w.]*)\s*\}\}", lambda match: match[1] if masked[match.start()] == "{" else match[0], text
     )
+
+
+def _without_root_dots(text: str) -> str:
+    masked = mask_strings(text)
+    dot = r"(?<![\w)\]])\$?\.(?=vars|runtime|context)"
+    return re.sub(dot, lambda match: match[0] if masked[match.start()] == " " else "", text)
 
 
 def rewritten(text: str) -> str:

@@ -12,11 +12,9 @@ _TOKEN = r"""(?sx) (?P<space> [ \t\r\n\f]+ | //[^\n]* )
         | [0-9]*\.[0-9]+ | [0-9]+ | (?:true|false|null)\b )
     | (?P<name> [A-Za-z_][A-Za-z0-9_]* )
     | (?P<sign> [=!]==? | [<>]= | && | \|\| | . )"""
-_PRECEDENCE = {
-    sign: level
-    for level, signs in enumerate(("||", "&&", "== != < <= > >=", "+ -", "* / %"), 1)
-    for sign in signs.split()
-}
+_ESCAPE = r"""(?s)\\(?:[abfnrtv"'\\?`]|[0-3][0-7]{2}|[xX][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|(.))"""
+_LEVELS = (("*", "/", "%"), ("+", "-"), ("==", "!=", "<", "<=", ">", ">="), ("&&",), ("||",))  # tightest first
+_BINARY = frozenset(sign for level in _LEVELS for sign in level)
 _HINTS = {
     "=": "write == to compare",
     "===": "write == to compare",
@@ -65,11 +63,40 @@ def parse(text: str) -> Node:
 
 
 def _node(kind: str, text: str, children: list[Node], first: Span, last: Span) -> Node:
-    depth = max((child.depth + 1 for child in children), default=0)
+    depth = max((child.depth + (kind != "group") for child in children), default=0)
     node = Node(kind, text, tuple(children), first.start, last.end, depth)
-    # The levels of a path and a comparison inside the deepest parentheses do not count against the user.
+    # The margin is for the path and the comparison that stand inside the deepest parentheses.
     if depth > MAX_DEPTH + 10:
         raise too_deep("condition", node)
+    return node
+
+
+def _bind(level: tuple[str, ...], operands: list[Node], signs: list[str]) -> tuple[list[Node], list[str]]:
+    """Join the operands on either side of this level's signs. A run of && or || becomes one node, however long."""
+    runs, left_over = [[operands[0]]], []
+    for sign, operand in zip(signs, operands[1:], strict=True):
+        if sign not in level:
+            runs.append([operand])
+            left_over.append(sign)
+        elif sign in ("&&", "||"):
+            runs[-1].append(operand)
+        else:
+            runs[-1] = [_node("binary", sign, [*runs[-1], operand], runs[-1][0], operand)]
+    return [_node("logic", level[0], run, run[0], run[-1]) if run[1:] else run[0] for run in runs], left_over
+
+
+def _check_escapes(literal: Token) -> None:
+    for match in re.finditer(_ESCAPE, literal.text):
+        if match[1]:
+            at = Token("sign", match[0], literal.start + match.start(), literal.start + match.end())
+            raise syntax_error(
+                f"{brief(at.text)} is not an escape that conditions know", at, "write \\\\ for a backslash"
+            )
+
+
+def bare(node: Node) -> Node:
+    while node.kind == "group":
+        node = node.children[0]
     return node
 
 
@@ -105,41 +132,44 @@ class _Parser:
         if self._depth > MAX_DEPTH:
             raise too_deep("condition", self._last)
         self._depth += 1
-        node = self._operators(1)
+        node = self._operators()
         if self._accept("?"):
-            chosen = self._operators(1)
+            chosen = self._operators()
             self.take(":")
             node = _node("choice", "?", [node, chosen, self.expression()], node, self._last)
         self._depth -= 1
         return node
 
-    def _operators(self, lowest: int) -> Node:
-        node = self._unary()
-        while (level := _PRECEDENCE.get(self._next.text, 0)) >= lowest:
-            sign = self.take().text
-            self._depth += level > 2 and lowest > 3
-            operands = [node, self._operators(level + 1)]
-            self._depth -= level > 2 and lowest > 3
-            while level <= 2 and self._accept(sign):
-                operands.append(self._operators(level + 1))
-            node = _node("logic" if level <= 2 else "binary", sign, operands, node, self._last)
-        return node
+    def _operators(self) -> Node:
+        operands, signs = [self._unary()], []
+        while self._next.text in _BINARY:
+            signs.append(self.take().text)
+            operands.append(self._unary())
+        for level in _LEVELS:
+            operands, signs = _bind(level, operands, signs)
+        return operands[0]
 
     def _unary(self) -> Node:
         first, count = self._next, 0
         while first.text in ("!", "-") and self._accept(first.text):
             count += 1
-        is_negative_number = first.text == "-" and count == 1 and self._next.text[-1:].isdigit()
-        if is_negative_number and self._next.kind == "literal":
-            return self._member(_node("literal", f"-{self.take().text}", [], first, self._last))
-        node = self._member(self._primary())
+        if first.text == "-" and count == 1 and self._next.kind == "literal" and self._next.text[-1].isdigit():
+            return self._member(self._negative(first))
+        node = self._member(self._negative(self.take()) if self._next.text == "-" else self._primary())
         # CEL's parser drops signs in pairs, so !!x is x, whatever its type.
         return _node("unary" if count % 2 else "group", first.text, [node], first, node) if count else node
+
+    def _negative(self, minus: Token) -> Node:
+        if self._next.kind != "literal":
+            raise self._unexpected()
+        return _node("literal", f"-{self.take().text}", [], minus, self._last)
 
     def _member(self, node: Node) -> Node:
         while self._next.text in (".", "["):
             if self.take().text == "[":
                 node = _node("index", "[", [node, self.expression()], node, self.take("]"))
+                if bare(node.children[1]).text == "null":
+                    raise syntax_error("null cannot be a key", node.children[1])
                 continue
             name = self._name()
             if self._accept("("):
@@ -156,6 +186,7 @@ class _Parser:
     def _primary(self) -> Node:
         first = self._next
         if first.kind == "literal":
+            _check_escapes(first)
             return _node("literal", self.take().text, [], first, first)
         if self._accept(".") or first.kind == "name":
             return _node("name", self._name(), [], first, self._last)

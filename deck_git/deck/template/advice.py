@@ -33,8 +33,9 @@ _INSTEAD = {
     "True False null None": "the constants are true, false and nil",
 }
 _OPERATORS = {"==": "eq", "!=": "ne", "<=": "le", ">=": "ge", "&&": "and", "||": "or", "<": "lt", ">": "gt"}
-_STRING = r"""  "(?:[^"\\\n]|\\.)*+" | `[^`]*` | '[^'\n]*'  """
-_ACTION = rf"(?x) \{{\{{ (?!(?:-\s)?/\*) (?P<inside> (?: {_STRING} | [^{{}}] )*+ ) (?P<closer> \}}\}}? )"
+# Every closer is optional, so that a failed match is never retried from a later position.
+_STRING = r"""  "(?:[^"\\\n]|\\.)*+"? | `[^`]*+`? | '[^'\n]*+'?  """
+_ACTION = rf"(?x) \{{\{{ (?!(?:-\s)?/\*) (?P<inside> (?: {_STRING} | [^{{}}] )*+ ) (?P<closer> \}}{{,2}} )"
 _SELECTOR = r"""\.[^\W\d]\w*(?:-\w+)*|\[(?:[0-9]+|"[^"\\]*"|'[^'"\\]*')\]"""
 _OPERAND = (
     rf"(?x) {_STRING} | (?<![\w.$)\]]) (?P<base> \$\w* | vars | runtime | context | ) (?P<path> (?:{_SELECTOR})++ )"
@@ -52,6 +53,8 @@ def unknown_function(name: Token) -> ExpressionError:
 
 def operator_hint(text: str, error: ExpressionError) -> str | None:
     """Advice for an error that is at an operator or a subscript, which Go's templates lack."""
+    if text.startswith("-}}", error.start):
+        return "a trim marker needs a space before it, as in {{ .vars.name -}}"
     around = text[max(error.start - 1, 0) : error.start + 2]
     for operator, function in _OPERATORS.items():
         if operator in around and text.startswith(tuple(operator), error.start):
@@ -73,7 +76,8 @@ def rewritten(text: str) -> str:
     root = "$" if re.search(r"\b(?:range|with)\b", text) else ""
 
     def action(match: re.Match[str]) -> str:
-        if text.endswith("$", 0, match.start()):  # ${{ }} is GitHub's syntax, and may be meant for it
+        # ${{ }} is GitHub's syntax, and may be meant for it.
+        if not match["closer"] or text.endswith("$", 0, match.start()):
             return match[0]
         inside = match["inside"]
         return "{{" + re.sub(_OPERAND, lambda operand: _operand(operand, inside.strip("- "), root), inside) + "}}"
@@ -83,7 +87,7 @@ def rewritten(text: str) -> str:
 
 def _operand(match: re.Match[str], action: str, root: str) -> str:
     if match["path"] is None:
-        is_text = match[0][0] == "'" and len(match[0]) != 3 and not {'"', "\\"} & set(match[0])
+        is_text = match[0][0] == match[0][-1] == "'" and len(match[0]) != 3 and not {'"', "\\"} & set(match[0])
         return f'"{match[0][1:-1]}"' if is_text else match[0]
     base = f"{root}.{match['base']}" if match["base"] in ROOTS else match["base"]
     selectors = re.findall(_SELECTOR, match["path"])

@@ -10,6 +10,7 @@ from deck_git.deck.template.lookup import field_or_method
 from deck_git.deck.template.nodes import DOT, Call, Constant, Expression, Fields, Group, Invalid, Misapplied, Variable
 from deck_git.deck.template.printing import plain
 from deck_git.deck.template.rendering import Rendering, Traced, failure
+from deck_git.deck.template.texts import admit
 from deck_git.deck.values import Unknown, type_name
 
 Evaluate: TypeAlias = Callable[[Rendering, Traced], Traced]
@@ -125,7 +126,7 @@ def _short_circuit(node: Call, arguments: list[Evaluate], piped: Evaluate | None
         else:
             result = last or arguments[-1](run, dot)
         for earlier in reversed(undecided):
-            run.handle(len(earlier.shown) + len(plain(result.value)), node)
+            admit(run, [earlier, result.value], node)
             result = _first_or_second(earlier, result, node.function)
         return result
 

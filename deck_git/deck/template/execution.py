@@ -15,6 +15,8 @@ from deck_git.deck.values import MAX_DEPTH, Unknown, type_name
 
 # The result is "break" or "continue" on the way to its range, and otherwise None.
 Execute: TypeAlias = Callable[[Rendering, Traced], str | None]
+# Entering a named template costs about as much as running this many tokens.
+_WORK_PER_INCLUDE = 12
 
 
 class _Way(NamedTuple):
@@ -81,7 +83,7 @@ class Program:
 
         def loop(run: Rendering, dot: Traced) -> str | None:
             source = over(run, dot)
-            count, items = _items(source, node)
+            count, items = _items(run, source, node)
 
             def repeat(run: Rendering, dot: Traced) -> None:
                 # Without a break the count is certain, so too long a loop is refused before it starts.
@@ -130,9 +132,6 @@ class Program:
         return include
 
 
-_WORK_PER_INCLUDE = 12
-
-
 def _action(node: Action) -> Execute:
     evaluate, at = compile_expression(node.value), node.value
 
@@ -155,7 +154,7 @@ def _action(node: Action) -> Execute:
     return show if node.prints else assign
 
 
-def _items(source: Traced, node: Loop) -> tuple[int, Iterable[tuple[object, Traced]]]:
+def _items(run: Rendering, source: Traced, node: Loop) -> tuple[int, Iterable[tuple[object, Traced]]]:
     """How many times a range runs, and its keys and items. One item stands for all of an unknown list."""
     value = source.value
     match kind_of(value):
@@ -166,6 +165,7 @@ def _items(source: Traced, node: Loop) -> tuple[int, Iterable[tuple[object, Trac
         case "list":
             return len(value), ((key, source.child(key, item)) for key, item in enumerate(value))
         case "map":
+            run.work(len(value), node.over)
             return len(value), ((key, source.child(key, value[key])) for key in sorted(value))
         case "int" if len(node.slots) < 2:
             return max(value, 0), ((number, Traced(number)) for number in range(value))

@@ -1,9 +1,10 @@
 """Go's truth and comparisons. None stands for an answer that only the site has."""
 
-from deck_git.deck.expression import ExpressionError, brief, kind_of, named, unbracketed
+from deck_git.deck.expression import ExpressionError, kind_of, named, unbracketed
 from deck_git.deck.template.nodes import Call
 from deck_git.deck.template.printing import plain
 from deck_git.deck.template.rendering import Rendering, Traced, failure
+from deck_git.deck.template.texts import admit
 from deck_git.deck.values import Unknown, Value, type_name
 
 _NUMBERS = {"int": "a whole number", "float": "a number with a decimal point"}
@@ -15,10 +16,12 @@ def truth(value: Value) -> bool | None:
     return bool(value)
 
 
-def _answer(result: bool | None, call: Call, arguments: list[Traced]) -> Traced:
+def _answer(run: Rendering, result: bool | None, call: Call, arguments: list[Traced]) -> Traced:
     if result is not None:
         return Traced(result)
-    operands = " ".join(brief(plain(argument.value)) for argument in arguments)
+    values = [argument.value for argument in arguments]
+    admit(run, values, call)
+    operands = " ".join(map(plain, values))
     return Traced(Unknown("bool", f"<{call.function} {unbracketed(operands)}>"))
 
 
@@ -27,7 +30,7 @@ def _negated(result: bool | None) -> bool | None:
 
 
 def not_(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
-    return _answer(_negated(truth(arguments[0].value)), call, arguments)
+    return _answer(run, _negated(truth(arguments[0].value)), call, arguments)
 
 
 def equality(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
@@ -38,7 +41,7 @@ def equality(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
             break
         if same is None:
             result = None
-    return _answer(result if call.function == "eq" else _negated(result), call, arguments)
+    return _answer(run, result if call.function == "eq" else _negated(result), call, arguments)
 
 
 def _equal(run: Rendering, call: Call, left: Traced, right: Traced) -> bool | None:
@@ -63,7 +66,7 @@ def order(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
     if len(kinds) > 1 or not kinds <= {"int", "float", "string"}:
         raise _incomparable(call, *arguments)
     if isinstance(a, Unknown) or isinstance(b, Unknown):
-        return _answer(None, call, arguments)
+        return _answer(run, None, call, arguments)
     if isinstance(a, str):
         run.handle(min(len(a), len(b)), call)
     # Go defines gt and ge by negation, which shows when a value is NaN.
@@ -82,4 +85,4 @@ def _incomparable(call: Call, left: Traced, right: Traced) -> ExpressionError:
 
 def _described(operand: Traced) -> str:
     kind = _NUMBERS.get(kind_of(operand.value)) or type_name(operand.value)
-    return f"{named(operand.path) if operand.path else brief(plain(operand.value))} ({kind})"
+    return f"{named(operand.path)} ({kind})" if operand.path else kind

@@ -1,10 +1,15 @@
 """Taking a part out of a value: fields, `index`, `slice`, `len`, and Deck's own lookup for a whole value."""
 
-from deck_git.deck.expression import ExpressionError, Span, brief, kind_of, named, undefined, unknown_part
-from deck_git.deck.template.nodes import Call
+from deck_git.deck.expression import ExpressionError, Span, brief, kind_of, named, unbracketed, undefined, unknown_part
+from deck_git.deck.template.nodes import Call, Fields
 from deck_git.deck.template.printing import Byte, from_bytes, plain, to_bytes
 from deck_git.deck.template.rendering import Rendering, Traced, failure
 from deck_git.deck.values import Timestamp, Unknown, Value, type_name
+
+_DATE_METHODS = (
+    "Add AddDate After Before Compare Day Equal Format GoString Hour IsDST IsZero Local Location Minute Month "
+    "Nanosecond Round Second String Sub Truncate UTC Unix UnixMicro UnixMilli UnixNano Weekday Year YearDay"
+)
 
 
 def field(holder: Traced, key: str, at: Span) -> Traced:
@@ -18,7 +23,7 @@ def field(holder: Traced, key: str, at: Span) -> Traced:
 
 def field_or_method(holder: Traced, key: str, at: Span) -> Traced:
     """A date has Go's methods, such as Year and Format. Their results are left unknown."""
-    if isinstance(holder.value, Timestamp) and key[0].isupper():
+    if isinstance(holder.value, Timestamp) and key in _DATE_METHODS.split():
         return Traced(Unknown("any", f"<{named(holder.path)}.{key}>"))
     return field(holder, key, at)
 
@@ -50,7 +55,7 @@ def index(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
             raise absent
         kind, key_kind = kind_of(found.value), kind_of(key)
         if kind in ("map", "any") and key_kind in ("string", "any") and isinstance(key, Unknown):
-            found = Traced(Unknown("any", f"<{named(found.path)}[{key.shown.strip('<>')}]>"))
+            found = Traced(Unknown("any", f"<{named(found.path)}[{brief(unbracketed(key.shown))}]>"))
         elif kind == "map" and key_kind == "string" and key not in found.value:
             absent = undefined(found.value, found.path, key, call, "template-error")
             found = found.child(key, None)
@@ -60,12 +65,8 @@ def index(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
             run.handle(len(found.value) if isinstance(found.value, str) else 0, call)
             found = _item(found, key, call)
         else:
-            raise _wrong_type(found, f"index cannot look up {_described(key)} in it", call)
+            raise _wrong_type(found, f"index cannot take a key that is {type_name(key)}", call)
     return found
-
-
-def _described(key: Value) -> str:
-    return "an empty key" if key is None else f"{brief(plain(key))} ({type_name(key)})"
 
 
 def _item(holder: Traced, position: int | Unknown, at: Span) -> Traced:
@@ -88,7 +89,12 @@ def slice_(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
         raise _wrong_type(whole, "slice cannot cut it this way", call)
     for bound in bounds:
         if kind_of(bound) not in ("int", "any"):
-            raise failure(f"slice needs whole numbers, not {_described(bound)}", call)
+            raise failure(f"slice needs whole numbers, but one is {type_name(bound)}", call)
+    for bound, node in zip(arguments[1:], call.arguments[1:], strict=False):
+        # Go hands over a map's value still wrapped, and slice alone does not unwrap it. Parentheses do.
+        if isinstance(node, Fields) and bound.path:
+            message = f"slice cannot take {named(bound.path)} directly as a position"
+            raise failure(message, node, "put it in parentheses, as in slice .vars.list 0 (.vars.count)")
     if any(isinstance(value, Unknown) for value in (whole.value, *bounds)):
         shown = f"<part of {named(whole.path)}>"
         return Traced(Unknown(whole.value.type if isinstance(whole.value, Unknown) else "any", shown))

@@ -45,7 +45,7 @@ class PipelineParser:
         token = self.peek()
         if kind and token.kind != kind:
             raise unexpected(token)
-        self.taken += 1
+        self.taken += token.kind not in ("open", "close")
         return self._ahead.pop(0)
 
     def descend(self, at: Token) -> None:

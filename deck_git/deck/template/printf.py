@@ -9,7 +9,8 @@ from deck_git.deck.template.printing import plain
 from deck_git.deck.template.verbs import Verb, go_type
 from deck_git.deck.values import Value
 
-_DIRECTIVE = r"(?s)%([-+# 0]*)(\[[^]]*\])?(\*|[0-9]*)(?:\.(?=.)(\[[^]]*\])?(\*|[0-9]*))?(\[[^]]*\])?(.?)"
+_INDEX = r"(\[[^]]{0,20}\])?"
+_DIRECTIVE = rf"(?s)%([-+# 0]*){_INDEX}(\*|[0-9]*)(?:\.(?=.){_INDEX}(\*|[0-9]*))?{_INDEX}(.?)"
 _MAX_WIDTH = 1_000_000
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from deck_git.deck.expression import MAX_ITERATIONS, MAX_TEXT, ExpressionError, Note, Span
-from deck_git.deck.values import Path, Value
+from deck_git.deck.values import MAX_DEPTH, Path, Value
 
 # A million iterations of a long body, or over long texts, would pass the other limits and still take minutes.
 # A unit of work is a token run, or this many characters handled.
@@ -17,7 +17,7 @@ class Traced(NamedTuple):
     notes: tuple[Note, ...] = ()  # what to say if it reaches the output
 
     def child(self, key: str | int, value: Value) -> "Traced":
-        return Traced(value, None if self.path is None else (*self.path, key))
+        return Traced(value, None if self.path is None else (*self.path, key)[: MAX_DEPTH + 1])
 
 
 def failure(message: str, at: Span, hint: str | None = None) -> ExpressionError:

@@ -16,7 +16,8 @@ _HTML = {"\0": "\ufffd", '"': "&#34;", "'": "&#39;", "&": "&amp;", "<": "&lt;", 
 _WORK_PER_VALUE = 12
 
 
-def leaves(value: Value) -> Iterator[Value]:
+def _printed_parts(value: Value) -> Iterator[Value]:
+    """Every key and scalar, and a blank for each list or map, since empty ones take time to print too."""
     pending = [value]
     while pending:
         item = pending.pop()
@@ -31,7 +32,7 @@ def leaves(value: Value) -> Iterator[Value]:
 def admit(run: Rendering, value: Value, at: Span, padding: int = 0) -> bool:
     """Check the limits before a value is printed, and tell whether any part of it is unknown."""
     size, unknown = 0, False
-    for leaf in leaves(value):
+    for leaf in _printed_parts(value):
         unknown |= isinstance(leaf, Unknown)
         size += len(plain(leaf)) + padding
         run.work(_WORK_PER_VALUE, at)
@@ -111,7 +112,9 @@ def escape(run: Rendering, call: Call, arguments: list[Traced]) -> Traced:
         return Traced(Unknown("string", f"<{call.function} {unbracketed(text.shown)}>"), None, notes)
     replace = _ESCAPERS[call.function]
     run.work(len(text), call)
-    return Traced(translated(text, replace), None, notes)
+    escaped = translated(text, replace)
+    run.check_size(len(escaped), call)
+    return Traced(escaped, None, notes)
 
 
 def _html(character: str) -> str:

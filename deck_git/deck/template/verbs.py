@@ -65,7 +65,7 @@ def accepts(letter: str, value: Value) -> bool:
 
 def formatted(verb: Verb, value: Value) -> str:
     if verb.letter == "T":
-        return _text(verb._replace(letter="s"), go_type(value))
+        return verb.pad(go_type(value)[: None if value is None else verb.precision])
     if not accepts(verb.letter, value):
         shown = "" if value is None else f"={_scalar(verb._replace(letter='v'), value)}"
         return f"%!{verb.letter}({go_type(value)}{shown})"
