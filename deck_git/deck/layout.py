@@ -49,7 +49,18 @@ def workspaces_touched(snapshot: Snapshot, changed: Collection[str], links: Coll
         reached = _reached_by_links(snapshot, root, links)
         if any(is_within(path, other) or is_within(other, path) for other in reached for path in changed):
             roots.add(root)
-    return _workspaces_among(snapshot, roots)
+    emptied = (root for root in roots if _lost_its_scenarios(snapshot, root, changed))
+    return sorted({*_workspaces_among(snapshot, roots), *emptied})
+
+
+def _lost_its_scenarios(snapshot: Snapshot, root: str, changed: Collection[str]) -> bool:
+    """A change that misnames or empties `scenarios/`, but keeps the rest, must not slip out of being judged."""
+    scenarios = posixpath.join(root, SCENARIOS)
+    return (
+        any(is_within(path, scenarios) for path in changed)
+        and snapshot.entry(scenarios) is None
+        and any(snapshot.entry(posixpath.join(root, name)) for name in (COMPONENTS, VARS))
+    )
 
 
 def _workspaces_among(snapshot: Snapshot, folders: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from deck_git.errors import DeckGitError
@@ -35,7 +35,7 @@ def merge_commit(repository: Repository, ours: str, theirs: str, message: str) -
     """
     linear = repository.ask("config", "merge.ff") == "only"
     with _scratch(repository) as scratch:
-        worktree = str(scratch / "tree")
+        worktree = str(scratch / _worktree_name(scratch))
         hooks = ("-c", f"core.hooksPath={_relayed_hooks(repository, scratch / 'hooks')}")
         repository.at(repository.folder).run(*hooks, "worktree", "add", "--quiet", "--detach", worktree, ours)
         git = repository.at(worktree)
@@ -68,10 +68,15 @@ def _scratch(repository: Repository) -> Iterator[Path]:
 
 
 def _clear(repository: Repository, home: Path) -> None:
+    # `git worktree remove` refuses a worktree that was killed half made, and `prune` would take the user's too.
     for scratch in home.glob("*"):
+        shutil.rmtree(Path(repository.common_dir, "worktrees", _worktree_name(scratch)), ignore_errors=True)
         shutil.rmtree(scratch, ignore_errors=True)
-        with suppress(GitError):  # it was never added
-            repository.run("worktree", "remove", "--force", "--force", str(scratch / "tree"))
+
+
+def _worktree_name(scratch: Path) -> str:
+    """git names its record of a worktree after the folder. No candidate or likely folder has this name."""
+    return f"deck-git+merge+{scratch.name}"
 
 
 def _relayed_hooks(repository: Repository, folder: Path) -> Path:

@@ -67,6 +67,13 @@ def test_deleting_or_renaming_an_imported_component_is_refused(site, change):
     assert SCENARIO in commit(site)
 
 
+def test_misnaming_the_scenarios_folder_is_refused_but_a_whole_workspace_may_go(site):
+    site.git("mv", "workflows/scenarios", "workflows/scenario")
+    assert commit(site)
+    site.git("rm", "-rqf", "workflows")
+    assert not commit(site)
+
+
 def test_a_linked_worktree_is_judged_even_by_a_hook_that_changes_folder(site, tmp_path):
     site.write({".git/hooks/pre-commit": "#!/bin/sh\ncd workflows && deck-git lint --staged\n"})
     site.git("worktree", "add", "-q", tmp_path / "linked")
