@@ -12,7 +12,7 @@ from yaml import YAMLError
 from deck_git.deck.values import Path, Value
 from deck_git.deck.yaml_reader import Flaw, Reader, Span, UnparsableError
 from deck_git.errors import UnreadableError
-from deck_git.snapshot import Snapshot
+from deck_git.snapshot import MAX_FILE_BYTES, Snapshot
 
 # Go's YAML reads UTF-16 too, if the file starts with its mark.
 _ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -24,7 +24,7 @@ class Document:
 
     def __init__(self, path: str, content: bytes | UnreadableError, strict: bool = True) -> None:
         self.path, self._strict = path, strict
-        self.text = self._mark = ""
+        self.text = self._source = self._mark = ""
         self.value: Value = None
         self.flaws: list[Flaw] = []
         self.parsed = False
@@ -48,13 +48,19 @@ class Document:
         return True
 
     def _parse(self) -> None:
-        reader = Reader(self.text, self._strict)
-        try:
-            self.value, self.flaws, self.parsed = reader.read(), reader.flaws, True
-        except (YAMLError, UnparsableError) as error:
-            from deck_git.deck.yaml_causes import causes
+        source: str | None = self.text
+        budget = MAX_FILE_BYTES
+        while source is not None:
+            reader = Reader(source, self._strict)
+            try:
+                self.value, self.flaws, self.parsed, self._source = reader.read(), reader.flaws, True, source
+                return
+            except (YAMLError, UnparsableError) as error:
+                from deck_git.deck.yaml_causes import causes, go_reading
 
-            self.flaws = causes(self.text, error)
+                budget -= len(source)
+                if (source := go_reading(source, error) if budget > 0 else None) is None:
+                    self.flaws = causes(self.text, error)
 
     def encode(self, text: str) -> bytes:
         """Text as bytes in this file's own encoding."""
@@ -62,7 +68,7 @@ class Document:
 
     @cached_property
     def _marked(self) -> tuple[Value, dict[int, dict[Any, tuple[Span, Span]]]]:
-        reader = Reader(self.text if self.parsed else "", self._strict, marking=True)
+        reader = Reader(self._source, self._strict, marking=True)
         return reader.read(), reader.marks
 
     def spans(self, path: Path) -> tuple[Span, Span, Value]:

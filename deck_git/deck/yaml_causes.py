@@ -7,7 +7,7 @@ import yaml
 from yaml.reader import ReaderError
 
 from deck_git.deck.values import MAX_DEPTH
-from deck_git.deck.yaml_reader import Flaw, Span, UnparsableError, quoted
+from deck_git.deck.yaml_reader import COLON, DROPPED, TOO_DEEP, Flaw, Span, UnparsableError, quoted
 
 _HINTS = {
     "mapping values are not allowed": "quote a value that holds ': ', and check this line's indentation",
@@ -22,14 +22,28 @@ _HINTS = {
 }
 
 
+def go_reading(text: str, error: yaml.YAMLError | UnparsableError) -> str | None:
+    """Where Go takes what libyaml has just refused: the text with a stand-in there, so that offsets stay."""
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        return None
+    at = error.problem_mark.index
+    if text.startswith("\\'", at):
+        stand_in = DROPPED
+    elif error.problem == "found unexpected ':'":
+        stand_in = COLON
+    elif re.compile(r"\t[ \t]*#").match(text, at) and text[:at].rstrip().rpartition("\n")[2].lstrip().startswith("#"):
+        stand_in = " "
+    else:
+        return None
+    return text[:at] + stand_in + text[at + 1 :]
+
+
 def causes(text: str, error: yaml.YAMLError | UnparsableError) -> list[Flaw]:
-    if isinstance(error, UnparsableError) and error.flaw.rule == "limit":
-        return [error.flaw]
     if marker := re.search(r"(?m)^(<{7} |>{7} |={7}\r?$).*", text):
         span = Span(*marker.span())
         return [Flaw("conflict-marker", span, "the file holds merge conflict markers", "finish the merge")]
     flaw = error.flaw if isinstance(error, UnparsableError) else _from_libyaml(text, error)
-    return _unquoted_templates(text) or [flaw]
+    return [flaw] if flaw.rule == "limit" else _unquoted_templates(text) or [flaw]
 
 
 def _from_libyaml(text: str, error: yaml.YAMLError) -> Flaw:
@@ -39,9 +53,12 @@ def _from_libyaml(text: str, error: yaml.YAMLError) -> Flaw:
         return Flaw("file-unreadable", Span(at, at + 1), message)
     assert isinstance(error, yaml.MarkedYAMLError)
     problem = error.problem or ""
-    opened_earlier = "end of stream" in problem or "document indicator" in problem or "':'" in problem
+    at_end = not (error.problem_mark and text[error.problem_mark.index :].strip())
+    opened_earlier = at_end or "document indicator" in problem or "':'" in problem
     mark = (error.context_mark if opened_earlier else None) or error.problem_mark
-    at = mark.index if mark else 0
+    at = min(mark.index if mark else 0, len(text.rstrip("\r\n")))
+    if "nesting depth" in problem:  # libyaml looks ahead, and may reach its own limit before we reach ours
+        return Flaw("limit", Span(at, at + 1), TOO_DEEP)
     if text[at : at + 1] == "\t":
         return Flaw("yaml-syntax", Span(at, at + 1), "a tab is used for indentation", "indent with spaces")
     hint = next((hint for words, hint in _HINTS.items() if words in problem), None)

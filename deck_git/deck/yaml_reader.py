@@ -4,6 +4,7 @@ PyYAML's own composer will not do: it refuses a reused anchor, which Go takes, a
 """
 
 import math
+import re
 from typing import Any, NamedTuple
 
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, StreamEndEvent
@@ -11,6 +12,10 @@ from yaml.cyaml import CParser
 
 from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Value, type_name
 from deck_git.deck.yaml_scalars import plain_scalar, tagged_scalar
+
+# Stand-ins, one character each, for a backslash and a colon that Go reads and libyaml refuses.
+DROPPED, COLON = "\U000ffff0", "\U000ffff1"
+TOO_DEEP = f"the file is nested deeper than the limit of {MAX_DEPTH} levels"
 
 
 class Span(NamedTuple):
@@ -42,6 +47,8 @@ class Reader:
         self.flaws: list[Flaw] = []
         # By id() of a map or list, then by key: the spans of the key and of the value. Only when marking.
         self.marks: dict[int, dict[Any, tuple[Span, Span]]] = {}
+        self._text = text
+        self._odd = any(each in text for each in (DROPPED, COLON, "\\/"))
         self._next = CParser(text).get_event
         self._strict, self._marking = strict, marking
         self._anchors: dict[str, tuple[Value, int, int] | None] = {}
@@ -56,6 +63,9 @@ class Reader:
             return None
         if start.version not in (None, (1, 1)):
             raise _stop(start, "Deck reads only YAML 1.1", "remove the %YAML line")
+        if (stray := ("\n" + self._text).find("\n\ufeff")) >= 0:
+            message = "a second byte-order mark, which Deck reads as text"
+            raise UnparsableError(Flaw("yaml-syntax", Span(stray, stray + 1), message, "remove it", ""))
         value = self._node(self._next(), 0)
         self._next()
         return value
@@ -85,7 +95,7 @@ class Reader:
         if depth > self._deepest:
             self._deepest = depth
             if depth > MAX_DEPTH:
-                raise _stop(event, f"the file is nested deeper than the limit of {MAX_DEPTH} levels", rule="limit")
+                raise _stop(event, TOO_DEEP, rule="limit")
 
     def _alias(self, event: Any, depth: int) -> Value:
         anchored = self._anchors.get(event.anchor)
@@ -101,7 +111,7 @@ class Reader:
         return value
 
     def _scalar(self, event: Any, in_flow: bool) -> Value:
-        text = event.value
+        text = self._as_go_reads(event) if self._odd else event.value
         if event.tag and event.tag != "!":
             try:
                 return tagged_scalar(event.tag, text)
@@ -115,6 +125,14 @@ class Reader:
         if type(value) is float and self._strict and not math.isfinite(value):
             self._flaw(event, "yaml-syntax", f"Deck cannot use the number {text}", quoted(text))
         return value
+
+    def _as_go_reads(self, event: Any) -> str:
+        written = self._text[slice(*_span_of(event))]
+        for escape in re.finditer(r"(?s)\\.", written) if event.style == '"' else ():
+            if escape[0] == "\\/":
+                span = Span(*(event.start_mark.index + offset for offset in escape.span()))
+                self.flaws.append(Flaw("yaml-syntax", span, "Deck's YAML has no escape \\/", "write /", "/"))
+        return str(event.value).replace(DROPPED, "").replace(COLON, ":")
 
     def _sequence(self, start: Any, depth: int) -> list[Value]:
         items: list[Value] = []

@@ -38,8 +38,8 @@ def kind_facts(kind: Kind) -> Iterator[str]:
         yield "May be in a parallelGroup."
     if kind.timeout:
         yield f"Default timeout: {kind.timeout}."
-    if kind.since:
-        yield f"Needs Deck {kind.since} or later."
+    if kind.added_after:
+        yield f"Needs a Deck newer than {kind.added_after}."
     outputs = ", ".join(f"{name} ({type_})" for name, type_ in kind.outputs.items())
     yield f"Outputs to register: {outputs or 'none'}."
 
@@ -61,7 +61,7 @@ def kind_data(kind: Kind) -> dict[str, object]:
         "name": kind.name,
         "summary": kind.summary,
         "roles": list(kind.roles),
-        "since": kind.since,
+        "addedAfter": kind.added_after,
         "oldNames": list(kind.old_names),
         "parallel": kind.parallel,
         "timeout": kind.timeout,

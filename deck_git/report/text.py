@@ -18,9 +18,18 @@ FILES_PER_RULE = 4
 def as_text(verdict: Verdict, view: View) -> str:
     # Errors come last: the end of the output is what stays on the screen.
     blocks = [*_advice(verdict.findings, view), *_loosened(verdict, view)]
-    blocks += (_in_full(finding, view) for finding in verdict.blocking)
+    blocks += _errors(verdict.blocking, view)
     blocks.append([paint(summary(verdict), Style.GREEN if verdict.passed else Style.RED, view.colour)])
     return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _errors(findings: Sequence[Finding], view: View) -> Iterator[list[str]]:
+    """One misspelt variable fails wherever it is read, and is still one thing to mend."""
+    alike: dict[object, list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.rule, finding.message, finding.hint, finding.hosts), []).append(finding)
+    for first, *others in alike.values():
+        yield [*_in_full(first, view), *_places(others, view)]
 
 
 def _advice(findings: Sequence[Finding], view: View) -> list[list[str]]:

@@ -131,7 +131,7 @@ KINDS = (
       ready: 3
       controlPlaneReady: 1
 """,
-        since="v0.2.2",
+        added_after="v0.2.1",
         timeout=_TIMEOUT,
         old_names=("CheckCluster",),
         check=_check,

@@ -89,7 +89,7 @@ class Kind(NamedTuple):
     roles: tuple[str, ...] = ("apply",)
     outputs: Mapping[str, Output] = {}
     parallel: bool = False  # may be in a parallel batch of a scenario
-    since: str | None = None  # the first Deck version that has it, None if all do
+    added_after: str | None = None  # the last release of Deck without it, None if all have it
     family: Literal["debian", "rhel"] | None = None
     timeout: str | None = None  # the default of the step's `timeout`, None where Deck ignores it
     old_names: tuple[str, ...] = ()

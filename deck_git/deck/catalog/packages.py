@@ -13,8 +13,6 @@ from deck_git.deck.shapes import FILLED, Schema, fields, flag, having, holding, 
 
 _TIMEOUT = "10m"
 _LOCAL_REPO = "local-repo"
-# No release has the kinds for one manager yet, so they sort after the last that lacks them.
-_AFTER_LAST_RELEASE = "v0.2.10"
 
 _APT = fields(
     "Options of apt-get.",
@@ -125,7 +123,7 @@ KINDS = (
     apt:
       installRecommends: false
 """,
-        since=_AFTER_LAST_RELEASE,
+        added_after="v0.2.9",
         family="debian",
         timeout=_TIMEOUT,
         check=partial(_check_install, "apt"),
@@ -144,7 +142,7 @@ KINDS = (
     dnf:
       installWeakDeps: false
 """,
-        since=_AFTER_LAST_RELEASE,
+        added_after="v0.2.9",
         family="rhel",
         timeout=_TIMEOUT,
         check=partial(_check_install, "dnf"),

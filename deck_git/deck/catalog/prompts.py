@@ -37,7 +37,7 @@ KINDS = (
     message: The control plane is up. Run the worker scenario on each worker next.
 """,
         roles=("prepare", "apply"),
-        since="v0.2.9",
+        added_after="v0.2.8",
         check=_check_message,
     ),
     Kind(
@@ -58,7 +58,7 @@ KINDS = (
     default: false
 """,
         outputs={"confirmed": "bool"},
-        since="v0.2.9",
+        added_after="v0.2.8",
         check=_check_confirm,
     ),
     Kind(
@@ -83,6 +83,6 @@ KINDS = (
     secret: true
 """,
         outputs={"value": "string"},
-        since="v0.2.9",
+        added_after="v0.2.8",
     ),
 )

@@ -82,12 +82,12 @@ def kind_too_new(dry_run: DryRun) -> Iterator[Problem]:
     +deckVersion: v0.2.9
     """
     version = dry_run.workspace.settings.deck_version
-    for rendered in dry_run.rendered if version else ():
-        if version and rendered.kind.since and _numbers(version) < _numbers(rendered.kind.since):
+    for rendered in dry_run.rendered:
+        if version and (last := rendered.kind.added_after) and _numbers(version) <= _numbers(last):
             message = f"Deck {version}, which the site has, does not know {rendered.kind.name}"
             for visit in rendered.visits:
                 place, walk = rendered.step.place.at("kind"), visit.walk
-                hint = f"it needs {rendered.kind.since} or later"
+                hint = f"it came after {last}"
                 yield Problem(place, message, hint, workflow=walk.workflow, targets=walk.targets)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from deck_git.deck.catalog import KINDS, renamed_kinds
-from deck_git.deck.catalog.documents import COMPONENT, STEP, WORKFLOW
+from deck_git.deck.catalog.documents import COMPONENT, REMOVED_WORKFLOW_KEYS, STEP, WORKFLOW
 from deck_git.deck.document import Document, Place
 from deck_git.deck.expression import ExpressionError
 from deck_git.deck.spelling import did_you_mean, guess, listed
@@ -47,7 +47,7 @@ or a port is text, and `yes` is not `true`.
 }.items():
     declare(_id, Severity.BLOCKING, _documentation, Stage.FORMAT)
 
-_OLD_TOP_LEVEL = dict.fromkeys(("role", "artifacts", "varImports", "context"), "")
+_OLD_TOP_LEVEL = dict.fromkeys(REMOVED_WORKFLOW_KEYS, "")
 _NOT_IN_A_WORKFLOW = {"imports": "imports belong to a phase"}
 _NOT_IN_A_COMPONENT = dict.fromkeys(("version", "vars", "phases", "imports"), "a component holds only steps")
 _NOT_IN_A_SPEC = {
