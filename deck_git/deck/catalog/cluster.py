@@ -136,5 +136,7 @@ KINDS = (
         old_names=("CheckCluster",),
         check=_check,
         touches=_touches,
+        commands=("kubectl get nodes", "kubectl get pods", "kubectl wait"),
+        keywords="k8s health status smoke test validate 쿠버네티스 클러스터 상태 확인 점검 노드 준비",
     ),
 )

@@ -93,5 +93,7 @@ KINDS = (
         timeout=_TIMEOUT,
         old_names=("RunCommand",),
         check=_check,
+        commands=("sh", "bash"),
+        keywords="execute invoke call custom arbitrary 명령어 실행 스크립트 셸",
     ),
 )

@@ -179,6 +179,8 @@ KINDS = (
         old_fields={"configPath": "rawSettings", "systemdCgroup": "rawSettings"},
         check=_check_config,
         touches=_config_touches,
+        commands=("containerd config default",),
+        keywords="configure SystemdCgroup sandbox snapshotter cri 컨테이너 런타임 설정",
     ),
     Kind(
         "WriteContainerdRegistryHosts",
@@ -221,5 +223,6 @@ KINDS = (
         old_names=("ContainerdConfig", "Containerd"),
         check=_check_hosts,
         touches=_hosts_touches,
+        keywords="configure insecure proxy harbor nexus certs.d 레지스트리 미러 설정 사설",
     ),
 )

@@ -175,6 +175,8 @@ KINDS = (
         old_fields={"output.path": "outputPath", "output.chmod": "mode"},
         check=_check_files,
         makes=_files,
+        commands=("curl", "wget"),
+        keywords="fetch grab release artifact http https internet checksum 파일 다운로드 내려받기",
     ),
     Kind(
         "DownloadPackage",
@@ -247,5 +249,7 @@ KINDS = (
         old_values={"repo.type": {"apt-flat": "deb-flat", "yum": "rpm"}},
         check=_check_packages,
         makes=_packages,
+        commands=("apt-get download", "dnf download", "yumdownloader", "reposync", "createrepo"),
+        keywords="fetch grab collect air gap 패키지 다운로드 내려받기 번들",
     ),
 )

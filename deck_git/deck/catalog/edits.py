@@ -234,6 +234,9 @@ KINDS = (
         old_fields={"edits[].with": "edits[].replaceWith"},
         check=_check_text_edits,
         touches=_edits_path,
+        commands=("sed -i",),
+        keywords="change modify patch substitute append insert comment out uncomment regex string "
+        "파일 수정 편집 치환 문자열",
     ),
     _structured(
         "TOML",

@@ -128,6 +128,8 @@ KINDS = (
         old_fields={"dest": "path", "contentFromTemplate": "template"} | _NO_OWNER,
         check=_check_write,
         touches=_writes_path,
+        commands=("tee", "cat"),
+        keywords="create generate render template content 설정 파일 작성 생성 쓰기",
     ),
     Kind(
         "CopyFile",
@@ -157,6 +159,8 @@ KINDS = (
         old_fields={"src": "source.path", "dest": "path"} | _NO_OWNER,
         check=_check_copy,
         touches=_copy_touches,
+        commands=("cp", "install -m"),
+        keywords="put place deploy distribute executable certificate backup /usr/local/bin 파일 복사 배치 바이너리",
     ),
     Kind(
         "ExtractArchive",
@@ -185,6 +189,8 @@ KINDS = (
         old_fields={"src": "source.path", "dest": "path"},
         check=_check_extract,
         touches=_extract_touches,
+        commands=("tar -x", "gunzip"),
+        keywords="untar unzip decompress uncompress expand 압축 해제 풀기",
     ),
     Kind(
         "EnsureDirectory",
@@ -208,6 +214,8 @@ KINDS = (
         old_fields=_NO_OWNER,
         check=_check_folder,
         touches=_makes_folder,
+        commands=("mkdir", "install -d"),
+        keywords="make dir path mode permissions 디렉터리 디렉토리 폴더 생성 만들기",
     ),
     Kind(
         "CreateSymlink",
@@ -235,6 +243,8 @@ KINDS = (
         old_names=("Symlink",),
         check=_check_link,
         touches=_link_touches,
+        commands=("ln -s",),
+        keywords="soft alias shortcut 심볼릭 링크 생성",
     ),
     Kind(
         "WriteSystemdUnit",
@@ -265,5 +275,7 @@ KINDS = (
         old_fields={"contentFromTemplate": "template"},
         check=_check_write,
         touches=_writes_path,
+        commands=("systemctl edit",),
+        keywords="create daemon timer dropin 서비스 유닛 파일 작성 등록",
     ),
 )

@@ -148,6 +148,8 @@ KINDS = (
         old_fields={"output.dir": "outputDir"},
         check=_check_download,
         makes=_archives,
+        commands=("docker pull", "docker save", "skopeo copy", "crane pull"),
+        keywords="fetch grab collect oci air gap 컨테이너 이미지 다운로드 내려받기 번들",
     ),
     Kind(
         "LoadImage",
@@ -173,6 +175,8 @@ KINDS = (
 """,
         timeout="10m",
         check=_check_load,
+        commands=("ctr images import", "docker load", "podman load"),
+        keywords="preload sideload 컨테이너 이미지 로드 적재 가져오기 불러오기",
     ),
     Kind(
         "VerifyImage",
@@ -193,5 +197,7 @@ KINDS = (
         old_names=("Image", "VerifyImages", "ImageVerify"),
         old_actions=("verify", "present"),
         check=_check_verify,
+        commands=("ctr images ls", "crictl images"),
+        keywords="exist available loaded 컨테이너 이미지 확인 검증 존재",
     ),
 )

@@ -96,6 +96,8 @@ class Kind(NamedTuple):
     old_actions: tuple[str, ...] = ()  # the `spec.action` that chose this kind under a shared old name
     old_fields: Mapping[str, str] = {}  # dotted, with `[]` for a list's items; "" if it has no successor
     old_values: Mapping[str, Mapping[str, str]] = {}  # by dotted field
+    commands: tuple[str, ...] = ()  # what one would type in a shell to do the same
+    keywords: str = ""  # the other words, English and Korean, by which people ask for it
     check: Callable[[Field, Site], Iterable[Fault]] = _nothing
     touches: Callable[[Field], Iterable[Touch]] = _nothing
     makes: Callable[[Field], Iterable[Artifact]] = _nothing

@@ -158,6 +158,8 @@ KINDS = (
         old_fields={"mode": "", "pullImages": ""},
         check=_check_init,
         touches=_init_touches,
+        commands=("kubeadm init",),
+        keywords="k8s initialize initialise set up master 쿠버네티스 클러스터 초기화 생성 구축 마스터 컨트롤 플레인",
     ),
     Kind(
         "JoinKubeadm",
@@ -182,6 +184,8 @@ KINDS = (
         old_fields={"mode": ""},
         check=_check_join,
         touches=_join_touches,
+        commands=("kubeadm join",),
+        keywords="k8s attach enroll scale out 쿠버네티스 클러스터 워커 노드 추가 조인 합류",
     ),
     Kind(
         "ResetKubeadm",
@@ -219,6 +223,9 @@ KINDS = (
         old_fields={"mode": ""},
         check=_check_reset,
         touches=_reset_touches,
+        commands=("kubeadm reset",),
+        keywords="k8s remove destroy delete leave decommission undo start over cluster "
+        "쿠버네티스 클러스터 노드 리셋 제거 삭제 초기화",
     ),
     Kind(
         "UpgradeKubeadm",
@@ -240,5 +247,7 @@ KINDS = (
 """,
         timeout="20m",
         check=_check_upgrade,
+        commands=("kubeadm upgrade",),
+        keywords="k8s update bump migrate release cluster 쿠버네티스 클러스터 업그레이드 버전",
     ),
 )

@@ -109,6 +109,8 @@ KINDS = (
         old_actions=("install",),
         check=_check_any_manager,
         touches=_touches,
+        commands=("apt-get install", "dnf install", "yum install"),
+        keywords="tool utility dependency 패키지 설치",
     ),
     Kind(
         "InstallAptPackage",
@@ -128,6 +130,8 @@ KINDS = (
         timeout=_TIMEOUT,
         check=partial(_check_install, "apt"),
         touches=_touches,
+        commands=("apt-get install", "dpkg -i"),
+        keywords="패키지 설치 우분투 데비안",
     ),
     Kind(
         "InstallDnfPackage",
@@ -147,5 +151,7 @@ KINDS = (
         timeout=_TIMEOUT,
         check=partial(_check_install, "dnf"),
         touches=_touches,
+        commands=("dnf install", "yum install", "rpm -i"),
+        keywords="red hat 패키지 설치 레드햇",
     ),
 )

@@ -39,6 +39,8 @@ KINDS = (
         roles=("prepare", "apply"),
         added_after="v0.2.8",
         check=_check_message,
+        commands=("echo", "printf"),
+        keywords="show display tell notify inform log banner instructions user 메시지 출력 안내 표시",
     ),
     Kind(
         "Confirm",
@@ -60,6 +62,8 @@ KINDS = (
         outputs={"confirmed": "bool"},
         added_after="v0.2.8",
         check=_check_confirm,
+        keywords="confirmation approval permission consent sure proceed continue human person user "
+        "확인 승인 진행 여부 운영자",
     ),
     Kind(
         "Input",
@@ -84,5 +88,7 @@ KINDS = (
 """,
         outputs={"value": "string"},
         added_after="v0.2.8",
+        commands=("read",),
+        keywords="ask enter user interactive secret 입력 받기 비밀번호 운영자 사용자",
     ),
 )

@@ -235,6 +235,8 @@ KINDS = (
         old_values={"format": {"apt": "deb", "yum": "rpm"}},
         check=_check_configure,
         touches=_configure_touches,
+        commands=("add-apt-repository", "yum-config-manager", "dnf config-manager"),
+        keywords="add register offline sources.list yum.repos.d 패키지 저장소 리포지토리 레포 설정 등록",
     ),
     Kind(
         "RefreshRepository",
@@ -257,5 +259,7 @@ KINDS = (
         timeout="2m",
         old_names=("PackageCache",),
         check=_check_refresh,
+        commands=("apt-get update", "dnf makecache", "yum clean all"),
+        keywords="metadata lists repo 패키지 저장소 캐시 갱신 업데이트",
     ),
 )

@@ -147,6 +147,9 @@ KINDS = (
         outputs={"passed": "bool", "failedChecks": "list"},
         old_names=("Inspection", "Checks"),
         check=_check_host,
+        commands=("uname", "lsmod", "which"),
+        keywords="preflight requirement validate sanity supported distribution cpu machine "
+        "사전 점검 호스트 확인 요구사항",
     ),
     Kind(
         "ManageService",
@@ -174,6 +177,9 @@ KINDS = (
         timeout="30s",
         old_names=("Service",),
         check=_check_service,
+        commands=("systemctl", "service"),
+        keywords="daemon running bounce turn on off reboot kubelet firewalld containerd "
+        "서비스 시작 중지 재시작 활성화 비활성화",
     ),
     Kind(
         "Sysctl",
@@ -203,6 +209,9 @@ KINDS = (
         old_names=("SysctlApply",),
         check=_check_sysctl,
         touches=_sysctl_touches,
+        commands=("sysctl",),
+        keywords="enable tune tuning setting limit net.ipv4.ip_forward iptables vm.max_map_count inotify "
+        "커널 파라미터 매개변수 포워딩",
     ),
     Kind(
         "KernelModule",
@@ -228,6 +237,8 @@ KINDS = (
         old_fields={"modules": "names"},
         check=_check_modules,
         touches=_module_touches,
+        commands=("modprobe", "insmod"),
+        keywords="driver ip_vs ipvs modules-load.d 커널 모듈 로드 적재",
     ),
     Kind(
         "Swap",
@@ -248,5 +259,7 @@ KINDS = (
         timeout="30s",
         check=_check_swap,
         touches=_swap_touches,
+        commands=("swapoff", "swapon"),
+        keywords="fstab paging 스왑 끄기 비활성화",
     ),
 )

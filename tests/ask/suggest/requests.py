@@ -1,5 +1,6 @@
-"""Plain requests, each with the kinds that would do it. They are model-labelled, and were written before the ranking."""
+"""Plain requests, each with the kinds that would do it. All are model-labelled."""
 
+# Written before there was a ranking.
 FIRST = {
     "turn off swap on every node": "Swap",
     "make sure chronyd is running and comes back after a reboot": "ManageService",

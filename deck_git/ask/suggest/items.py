@@ -1,0 +1,84 @@
+"""What can be suggested: the workspace's components and the catalog's kinds, each with the facts that code knows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from deck_git.deck import layout
+from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.workflow import Component, Step
+from deck_git.deck.workspace import Workspace
+
+FAMILIES = ("debian", "rhel")
+ROLES = ("prepare", "apply")
+MOST_STEPS = 20  # of a component, among its facts
+
+_FAMILY_TEST = re.compile(r"""runtime\.host\.os\.family\s*(==|!=)\s*["'](debian|rhel)["']""")
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str  # a kind's name, or a component's path in the workspace
+    type: Literal["kind", "component"]
+    summary: str
+    roles: tuple[str, ...]
+    families: tuple[str, ...]
+    facts: tuple[str, ...]  # the only evidence that a card may cite
+    unknown: tuple[str, ...]  # what the repository does not show about it
+
+
+def kind_item(kind: Kind) -> Item:
+    families = (kind.family,) if kind.family else FAMILIES
+    facts = [kind.summary, f"fields: {', '.join(kind.spec.get('properties', ()))}", *_where(kind.roles, families)]
+    if kind.commands:
+        facts.append(f"replaces: {', '.join(kind.commands)}")
+    if kind.outputs:
+        facts.append(f"outputs: {', '.join(kind.outputs)}")
+    unknown = [f"whether the site's Deck is newer than {kind.added_after}"] if kind.added_after else []
+    if required := kind.spec.get("required"):
+        unknown.append(f"your values for {', '.join(required)}")
+    return Item(kind.name, "kind", kind.summary, kind.roles, families, tuple(facts), tuple(unknown))
+
+
+def component_item(component: Component, workspace: Workspace) -> Item:
+    steps = component.steps
+    kinds = [step.kind for step in steps if step.kind]
+    roles = tuple(role for role in ROLES if all(role in kind.roles for kind in kinds))
+    families = _component_families(steps)
+    users = [each.name for each in workspace.workflows if any(via.component is component for via in each.imports)]
+    summary = f"Steps: {', '.join(step.id for step in steps[:MOST_STEPS])}{', …' * (len(steps) > MOST_STEPS)}."
+    facts = [f"step {step.id}: {step.kind.name}" for step in steps[:MOST_STEPS] if step.kind]
+    facts += _where(roles, families)
+    if users:
+        facts.append(f"imported by: {', '.join(users[:MOST_STEPS])}")
+    unknown = tuple(_component_unknowns(steps, imported=bool(users)))
+    return Item(f"{layout.COMPONENTS}/{component.name}", "component", summary, roles, families, tuple(facts), unknown)
+
+
+def _where(roles: tuple[str, ...], families: tuple[str, ...]) -> list[str]:
+    return [f"role: {', '.join(roles)}", f"OS family: {', '.join(families)}"]
+
+
+def _component_families(steps: list[Step]) -> tuple[str, ...]:
+    """Where some step runs, and none would run a kind that is made for the other family."""
+
+    def fits(family: str) -> bool:
+        running = [step for step in steps if _may_run(step.when, family)]
+        return bool(running) and all(not step.kind or step.kind.family in (None, family) for step in running)
+
+    return tuple(filter(fits, FAMILIES))
+
+
+def _may_run(when: str, family: str) -> bool:
+    tests = () if "||" in when or "!(" in when else _FAMILY_TEST.findall(when)
+    return all((named == family) == (operator == "==") for operator, named in tests)
+
+
+def _component_unknowns(steps: list[Step], imported: bool) -> Iterator[str]:
+    if not imported:
+        yield "whether it runs as it is, since no workflow imports it"
+    if commands := [step.id for step in steps if step.kind is KINDS["Command"]]:
+        yield f"what the commands of {', '.join(commands[:MOST_STEPS])} do on a host"
+    if any(step.templates for step in steps):
+        yield "whether your scenario sets the variables that it reads"

@@ -1,0 +1,88 @@
+"""Retrieves and ranks items for a request, with SQLite's full-text search: BM25 over stemmed words."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import pairwise
+from typing import NamedTuple
+
+from deck_git.ask.suggest.items import Item, component_item, kind_item
+from deck_git.ask.suggest.words import words
+from deck_git.deck.catalog import KINDS, Kind
+from deck_git.deck.values import leaves
+from deck_git.deck.workflow import Component
+from deck_git.deck.workspace import Workspace
+
+MOST_ITEMS = 30
+WEAKEST = 0.2  # of the best score: below it, a match is one stray word
+MOST_WORDS = 200
+
+_FAMILY_NAMES = {
+    "debian": re.compile(r"\b(?:debian|ubuntu)\b|우분투|데비안", re.IGNORECASE | re.ASCII),
+    "rhel": re.compile(r"\b(?:rhel\d*|red ?hat|rocky|alma(?:linux)?|centos|fedora)\b|레드햇", re.IGNORECASE | re.ASCII),
+}
+
+
+class Entry(NamedTuple):
+    """An item's text, from what says most about it to what says least."""
+
+    item: Item
+    name: str
+    about: str
+    detail: str
+
+
+def shortlist(
+    request: str, workspace: Workspace | None, *, role: str | None = None, family: str | None = None
+) -> list[Item]:
+    """The items that match, best first. Without `family`, a request that names just one is held to it."""
+    family = family or _family_named(request)
+    entries = [_kind_entry(kind) for kind in KINDS.values()]
+    if workspace:
+        entries += (_component_entry(each, workspace) for each in workspace.components.values() if each.steps)
+    scored = [(item, score) for item, score in _search(request, entries) if within_limits(item, role, family)]
+    return [item for item, score in scored if score >= WEAKEST * scored[0][1]][:MOST_ITEMS]
+
+
+def within_limits(item: Item, role: str | None, family: str | None) -> bool:
+    return role in (None, *item.roles) and family in (None, *item.families)
+
+
+def _family_named(request: str) -> str | None:
+    named = [family for family, names in _FAMILY_NAMES.items() if names.search(request)]
+    return named[0] if len(named) == 1 else None
+
+
+def _search(request: str, entries: list[Entry]) -> Iterator[tuple[Item, float]]:
+    asked = words(request)[:MOST_WORDS]
+    # Words hold only letters and digits, so quotes keep them from being read as the query's own syntax.
+    query = " OR ".join(f'"{term}"' for term in dict.fromkeys([*asked, *map(" ".join, pairwise(asked))]))
+    if not query:
+        return
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE VIRTUAL TABLE items USING fts5(name, about, detail, tokenize=porter)")
+        rows = ([" ".join(words(text)) for text in (each.name, each.about, each.detail)] for each in entries)
+        index.executemany("INSERT INTO items VALUES (?, ?, ?)", rows)
+        ranked = "SELECT rowid, -bm25(items, 3, 1.5, 0.2) AS score FROM items(?) ORDER BY score DESC, rowid"
+        for row, score in index.execute(ranked, (query,)):
+            yield entries[row - 1].item, score
+
+
+def _kind_entry(kind: Kind) -> Entry:
+    about = " ".join((kind.summary, *kind.commands, kind.keywords))
+    return Entry(kind_item(kind), kind.name, about, " ".join(kind.spec.get("properties", ())) + kind.example)
+
+
+def _component_entry(component: Component, workspace: Workspace) -> Entry:
+    steps = component.steps
+    kinds = (step.kind.name for step in steps if step.kind)
+    values = (value for step in steps for _, value in leaves(step.spec) if isinstance(value, str))
+    name = component.name.rpartition(".")[0]
+    about = _once([*(step.id for step in steps), *kinds])
+    return Entry(component_item(component, workspace), name, about, _once(values))
+
+
+def _once(texts: Iterable[str]) -> str:
+    """Each word once, so that a long component does not win by repeating itself."""
+    return " ".join(dict.fromkeys(words(" ".join(texts))))
