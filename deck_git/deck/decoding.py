@@ -28,7 +28,7 @@ class Slot:
     """A field's schema, made hashable so that results for it can be remembered."""
 
     def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+        self.schema, self.takes_text = schema, schema.get("type") == "string"
         self._children: dict[str | int, Slot] = {}
 
     def at(self, path: Path) -> "Slot":
@@ -50,7 +50,7 @@ def child_schema(schema: Schema, key: str | int) -> Schema | None:
 
 
 def misfits(value: Value, slot: Slot) -> tuple[Misfit, ...]:
-    return tuple(_misfits(value, slot.schema, ()))
+    return () if type(value) is str and slot.takes_text else tuple(_misfits(value, slot.schema, ()))
 
 
 def _misfits(value: Value, schema: Schema, path: Path) -> Iterator[Misfit]:
@@ -83,7 +83,7 @@ def _fits(value: Value, wanted: str) -> bool:
 
 def decoded(value: Value, slot: Slot) -> Value:
     """The value as a kind sees it. What does not fit becomes Unknown, so that it is reported only once."""
-    if type(value) is str and slot.schema.get("type") == "string":
+    if type(value) is str and slot.takes_text:
         return value
     for misfit in misfits(value, slot):
         if misfit.wanted:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from deck_git.deck.spread import Spread, Targets, first, spread_of
-from deck_git.deck.values import Path, Unknown, Value, fingerprint, follow
+from deck_git.deck.spread import Probe, Spread, Targets, explore, first, spread_of
+from deck_git.deck.values import Path, Unknown, Value, follow, seen_at
 from deck_git.deck.variables import UNLISTED, Variables
 from deck_git.settings import ARCHITECTURES, FAMILIES, Assignment, Settings
 
@@ -64,6 +64,7 @@ class Fleet:
         self.by_family = Spread([(self.on(families=[family]), family) for family in FAMILIES])
         self.by_arch = Spread([(self.on(architectures=[arch]), arch) for arch in ARCHITECTURES])
         self._classes: dict[Path, Value] = {}
+        self._groups: dict[tuple[Spread | Targets, ...], list[tuple[Targets, int]]] = {}
 
     def on(self, families: Iterable[str] = (), architectures: Iterable[str] = ()) -> Targets:
         """Every host's targets of these families and architectures; of all, where none is given."""
@@ -101,9 +102,21 @@ class Fleet:
             differing = self.setting(path)
             groups = [(self.everyone & ~differing, UNLISTED), *((of_host(host), host) for host in hosts_in(differing))]
             self._classes[path] = spread_of(
-                (targets, fingerprint(follow(self.variables.of(host), path))) for targets, host in groups
+                (targets, seen_at(self.variables.of(host), path)) for targets, host in groups
             )
         return self._classes[path]
+
+    def groups(self, splits: tuple[Spread | Targets, ...]) -> list[tuple[Targets, int]]:
+        """The groups of targets that none of the splits divides, each with one of its targets."""
+
+        def representative(probe: Probe) -> int:
+            for split in splits:
+                probe.split(split)
+            return probe.target
+
+        if splits not in self._groups:
+            self._groups[splits] = list(explore(self.everyone, representative))
+        return self._groups[splits]
 
     def setting(self, path: Path) -> Targets:
         """The hosts whose own entry has the first key of a path."""

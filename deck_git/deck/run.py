@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from deck_git.deck.catalog import Touch
 from deck_git.deck.document import Place
 from deck_git.deck.field import Field
-from deck_git.deck.fleet import host_of
 from deck_git.deck.spread import Probe
-from deck_git.deck.values import Path, Value, follow
+from deck_git.deck.values import Path, Value
 from deck_git.deck.walk import Visit, Walk
 
 
@@ -68,9 +67,7 @@ class Run:
 
     def variable(self, *path: str) -> Value:
         """The target's value of a variable, unrendered; None if it has none."""
-        self.walk.scope.narrow(self._probe, ("vars", *path))
-        depth, value = follow(self.walk.scope.vars(host_of(self._probe.target)), path)
-        return value if depth == len(path) else None
+        return self.walk.scope.read(self._probe, ("vars", *path))
 
     def _running(self, visits: Iterable[Visit]) -> list[RunStep]:
         return [RunStep(visit, self._probe) for visit in visits if self._probe.among(visit.runs)]

@@ -1,11 +1,11 @@
 """What templates and conditions can read at one point of one workflow, and how results are shared between scopes."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
 from deck_git.deck.fleet import HOST_FACTS, Fleet, host_of, platform_of
-from deck_git.deck.spread import Probe, Targets
-from deck_git.deck.values import Path, Unknown, Value, fingerprint, follow
+from deck_git.deck.spread import Probe, Spread, Targets
+from deck_git.deck.values import Path, Unknown, Value, follow, seen_at
 from deck_git.deck.variables import merge
 from deck_git.deck.workflow import Workflow
 
@@ -41,52 +41,73 @@ class Scope:
         self.context = _context(workflow)
         self.overlay: dict[str, Value] = merge(workflow.vars, dict(given))
         self.registered: dict[str, tuple[Unknown, Targets]] = {}
-        self._vars: dict[int, Value] = {}
         self._stamps: dict[Path, Hashable] = {}
 
     def vars(self, host: int) -> Value:
-        if not self.overlay:
-            return self.fleet.variables.of(host)
-        if host not in self._vars:
-            self._vars[host] = merge(self.fleet.variables.of(host), self.overlay)
-        return self._vars[host]
+        return merge(self.fleet.variables.of(host), self.overlay) if self.overlay else self.fleet.variables.of(host)
 
-    def data(self, target: int) -> dict[str, Value]:
-        runtime: dict[str, Value] = {"host": HOST_FACTS[platform_of(target)]}
-        for name, (value, targets) in self.registered.items():
-            if targets >> target & 1:
-                runtime[name] = value
-        return {"vars": self.vars(host_of(target)), "runtime": runtime, "context": self.context}
+    def reader(self, paths: Iterable[Path]) -> Callable[[int], dict[str, Value]]:
+        """Gives a target's data, which is right at these paths. Nothing else is merged or copied."""
+        overlay: dict[str, Value] = {}
+        registered: dict[str, tuple[Unknown, Targets]] = {}
+        for path in paths:
+            overlay |= _reached(self.overlay, "vars", path)
+            registered |= _reached(self.registered, "runtime", path)
+        variables, context = self.fleet.variables, self.context
+
+        def data(target: int) -> dict[str, Value]:
+            own = variables.of(host_of(target))
+            runtime: dict[str, Value] = {"host": HOST_FACTS[platform_of(target)]}
+            for name, (value, targets) in registered.items():
+                if targets >> target & 1:
+                    runtime[name] = value
+            return {"vars": merge(own, overlay) if overlay else own, "runtime": runtime, "context": context}
+
+        return data
+
+    def read(self, probe: Probe, path: Path) -> Value:
+        """The probe's value at a path, unrendered; None if it has none."""
+        self.narrow(probe, path)
+        depth, value = follow(self.reader([path])(probe.target), path)
+        return value if depth == len(path) else None
+
+    def groups(self, paths: Iterable[Path]) -> list[tuple[Targets, int]]:
+        """The groups of targets that agree at these paths, each with one of its targets."""
+        return self.fleet.groups(tuple(split for path in paths for split in self._splits(path)))
 
     def narrow(self, probe: Probe, path: Path) -> None:
         """Keep in the probe only the targets that have the same at this path."""
+        for split in self._splits(path):
+            probe.split(split)
+
+    def _splits(self, path: Path) -> Iterator[Spread | Targets]:
         if _overlaps(path, ("vars",)):
-            probe.pick(self.fleet.classes(path[1:]))
+            if type(classes := self.fleet.classes(path[1:])) is Spread:
+                yield classes
             if path:
                 return
         if reads_os(path):
-            probe.pick(self.fleet.by_family)
+            yield self.fleet.by_family
         if _overlaps(path, ("runtime", "host", "arch")):
-            probe.pick(self.fleet.by_arch)
-        for _, targets in self._registered_at(path).values():
-            probe.among(targets)
+            yield self.fleet.by_arch
+        yield from (targets for _, targets in _reached(self.registered, "runtime", path).values())
 
     def stamp(self, path: Path) -> Hashable:
         """What this scope adds at a path. Scopes with equal stamps read the same there, on every target."""
         if not path:
             return tuple(self.stamp((root,)) for root in ("vars", "runtime", "context"))
         if path[0] == "runtime":
-            return tuple(self._registered_at(path).items())
+            return tuple(_reached(self.registered, "runtime", path).items())
         if path not in self._stamps:
-            depth, value = follow({"vars": self.overlay, "context": self.context}, path)
-            self._stamps[path] = depth, None if depth < len(path) and type(value) is dict else fingerprint(value)
+            self._stamps[path] = seen_at({"vars": self.overlay, "context": self.context}, path)
         return self._stamps[path]
 
-    def _registered_at(self, path: Path) -> dict[str, tuple[Unknown, Targets]]:
-        if path in ((), ("runtime",)):
-            return self.registered
-        name = str(path[1]) if path[0] == "runtime" else ""
-        return {name: self.registered[name]} if name in self.registered else {}
+
+def _reached(entries: dict[str, T], root: str, path: Path) -> dict[str, T]:
+    """The entries of a root that a path reads."""
+    if path in ((), (root,)):
+        return entries
+    return {str(path[1]): entries[str(path[1])]} if path[0] == root and path[1] in entries else {}
 
 
 def reads_os(path: Path) -> bool:

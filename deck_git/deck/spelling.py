@@ -1,6 +1,7 @@
 """Finds the name that someone meant, and lists names in a sentence."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _LONGEST = 80
@@ -12,32 +13,26 @@ class Guess(NamedTuple):
 
 
 def guess(word: str, names: Iterable[str]) -> Guess | None:
-    from difflib import SequenceMatcher
+    from rapidfuzz import fuzz, process
+    from rapidfuzz.distance import OSA
 
-    matcher = SequenceMatcher(b=_bare(word))
-    scores = []
-    for name in names:
-        matcher.set_seq1(_bare(name))
-        if matcher.real_quick_ratio() >= 0.7 and matcher.quick_ratio() >= 0.7 and (score := matcher.ratio()) >= 0.7:
-            scores.append((score, name))
-    if not scores:
+    typed, by_spelling = _bare(word), _by_spelling(tuple(names))
+    ranked = process.extract(typed, by_spelling, scorer=fuzz.ratio, score_cutoff=70, limit=2)
+    if not ranked:
         return None
-    (best, name), *others = sorted(scores, reverse=True)
-    margin = best - others[0][0] if others else 1
-    return Guess(name, margin > 0 if best == 1 else margin >= 0.08 and _is_slip(_bare(word), _bare(name)))
+    spelling, best, name = ranked[0]
+    margin = best - ranked[1][1] if ranked[1:] else 100
+    # One slip of a finger is certain. `unload` is nearly as close to `load`, and means the opposite.
+    return Guess(name, margin > 0 if best == 100 else margin >= 8 and OSA.distance(typed, spelling) <= 1)
+
+
+@lru_cache(maxsize=16)
+def _by_spelling(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: _bare(name) for name in names}
 
 
 def _bare(name: str) -> str:
     return name[:_LONGEST].lower().replace("_", "").replace("-", "").strip()
-
-
-def _is_slip(typed: str, name: str) -> bool:
-    """One letter dropped, added or wrong, or two swapped. `unload` is as near to `load`, and means the opposite."""
-    while typed and name and typed[0] == name[0]:
-        typed, name = typed[1:], name[1:]
-    while typed and name and typed[-1] == name[-1]:
-        typed, name = typed[:-1], name[:-1]
-    return max(len(typed), len(name)) <= 1 or (len(typed) == 2 and typed == name[::-1])
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str | None:

@@ -4,6 +4,8 @@ A target is one host with one OS family and one architecture. A set of targets i
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import repeat
+from operator import is_
 from typing import Any, TypeAlias, TypeVar
 
 from deck_git.deck.values import Value, fingerprint
@@ -20,11 +22,13 @@ class Spread:
 
     def __init__(self, variants: list[tuple[Targets, Value]]) -> None:
         self.variants = variants
-        self._by_target = {first(variant[0]): variant for variant in variants}
+        self._by_target: dict[int, tuple[Targets, Value]] = {}
         self._mapped: dict[Hashable, Value] = {}
 
     def at(self, target: int) -> tuple[Targets, Value]:
         """One target's value, with all the targets that share it."""
+        if not self._by_target:
+            self._by_target = {first(variant[0]): variant for variant in self.variants}
         if target not in self._by_target:
             bit = 1 << target
             self._by_target[target] = next(variant for variant in self.variants if variant[0] & bit)
@@ -34,16 +38,24 @@ class Spread:
         """`function(value, *args)` for each value. Remembered, so pass a module-level function, not a lambda."""
         key = (function, *args)
         if key not in self._mapped:
-            self._mapped[key] = spread_of((targets, function(value, *args)) for targets, value in self.variants)
+            values = [value for _, value in self.variants]
+            results = [function(value, *args) for value in values] if args else list(map(function, values))
+            if all(map(is_, results, repeat(results[0]))):
+                self._mapped[key] = results[0]
+            elif all(map(is_, results, values)):
+                self._mapped[key] = self
+            else:
+                self._mapped[key] = spread_of(zip((targets for targets, _ in self.variants), results, strict=True))
         return self._mapped[key]
 
 
 def spread_of(variants: Iterable[tuple[Targets, Value]]) -> Value:
     """The Spread of these values, or the plain value where all are equal."""
     merged: dict[object, tuple[Targets, Value]] = {}
-    for targets, value in variants:
-        key = fingerprint(value)
-        merged[key] = (merged[key][0] | targets if key in merged else targets, value)
+    for variant in variants:
+        key = fingerprint(variant[1])
+        if (earlier := merged.setdefault(key, variant)) is not variant:
+            merged[key] = (earlier[0] | variant[0], earlier[1])
     distinct = list(merged.values())
     return distinct[0][1] if len(distinct) == 1 else Spread(distinct)
 
@@ -83,6 +95,12 @@ class Probe:
         inside = bool(targets >> self.target & 1)
         self.alike &= targets if inside else ~targets
         return inside
+
+    def split(self, by: Spread | Targets) -> None:
+        if isinstance(by, Spread):
+            self.pick(by)
+        else:
+            self.among(by)
 
 
 def explore(targets: Targets, work: Callable[[Probe], T]) -> Iterator[tuple[Targets, T]]:

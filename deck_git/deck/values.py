@@ -95,6 +95,12 @@ def follow(value: Value, path: Path) -> tuple[int, Value]:
     return len(path), value
 
 
+def seen_at(value: Value, path: Path) -> object:
+    """A hashable that is equal for values in which reading a path gives the same, or fails in the same way."""
+    depth, found = follow(value, path)
+    return depth, None if depth < len(path) and type(found) is dict else fingerprint(found)
+
+
 def leaves(value: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
     """Every value that is neither a map nor a list, with its path."""
     if type(value) is dict or type(value) is list:

@@ -118,6 +118,15 @@ class Workflow:
         return uses
 
     @cached_property
+    def positions(self) -> dict[Step, int]:
+        return {use.step: position for position, use in enumerate(self.uses)}
+
+    @cached_property
+    def producers(self) -> dict[str, Step]:
+        """The step that registers each name."""
+        return {name: use.step for use in self.uses for name in use.step.register}
+
+    @cached_property
     def batches(self) -> list[list[Use]]:
         """The steps in running order, with those that run at the same time together."""
         together = groupby(self.uses, lambda use: (id(use.phase), use.step.group or id(use)))

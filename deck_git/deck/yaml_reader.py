@@ -15,6 +15,8 @@ from deck_git.deck.yaml_scalars import plain_scalar, tagged_scalar
 
 # Stand-ins, one character each, for a backslash and a colon that Go reads and libyaml refuses.
 DROPPED, COLON = "\U000ffff0", "\U000ffff1"
+_MAX_REPEATED = 64 << 20
+_MOST_FLAWS = 100
 TOO_DEEP = f"the file is nested deeper than the limit of {MAX_DEPTH} levels"
 
 
@@ -35,6 +37,13 @@ class Flaw(NamedTuple):
     fix: str | None = None  # replaces the span
 
 
+class _Anchored(NamedTuple):
+    value: Value
+    nodes: int
+    height: int
+    characters: int
+
+
 class UnparsableError(Exception):
     def __init__(self, flaw: Flaw) -> None:
         self.flaw = flaw
@@ -51,8 +60,8 @@ class Reader:
         self._odd = any(each in text for each in (DROPPED, COLON, "\\/"))
         self._next = CParser(text).get_event
         self._strict, self._marking = strict, marking
-        self._anchors: dict[str, tuple[Value, int, int] | None] = {}
-        self._nodes = self._deepest = 0
+        self._anchors: dict[str, _Anchored | None] = {}
+        self._nodes = self._deepest = self._repeated = 0
         self._last: Any = None  # the event that ended the latest node
         self._kept: list[Value] = []  # keeps the id() of a merged or repeated map from being used again
 
@@ -80,6 +89,7 @@ class Reader:
         anchor = event.anchor
         if anchor:
             self._anchors[anchor], outer_deepest, self._deepest = None, self._deepest, depth
+            start = event.start_mark.index + self._repeated
         if kind is ScalarEvent:
             self._last = event
             value = self._scalar(event, in_flow)
@@ -87,7 +97,8 @@ class Reader:
             self._reach(event, depth + 1)
             value = self._mapping(event, depth + 1) if kind is MappingStartEvent else self._sequence(event, depth + 1)
         if anchor:
-            self._anchors[anchor] = (value, self._nodes - before, self._deepest - depth)
+            characters = self._last.end_mark.index + self._repeated - start
+            self._anchors[anchor] = _Anchored(value, self._nodes - before, self._deepest - depth, characters)
             self._deepest = max(self._deepest, outer_deepest)
         return value
 
@@ -102,11 +113,13 @@ class Reader:
         if anchored is None:
             cause = "is inside its own anchor" if event.anchor in self._anchors else "has no anchor before it"
             raise _stop(event, f"the alias *{event.anchor} {cause}", "quote text that starts with *")
-        value, nodes, height = anchored
+        value, nodes, height, characters = anchored
         self._last = event
         self._nodes += nodes - 1
-        if self._nodes > MAX_NODES:
-            raise _stop(event, f"aliases expand the file past the limit of {MAX_NODES:,} values", rule="limit")
+        self._repeated += characters
+        if self._nodes > MAX_NODES or self._repeated > _MAX_REPEATED:
+            limit = f"{MAX_NODES:,} values or {_MAX_REPEATED >> 20} MiB"
+            raise _stop(event, f"aliases expand the file past the limit of {limit}", rule="limit")
         self._reach(event, depth + height)
         return value
 
@@ -196,6 +209,8 @@ class Reader:
 
     def _flaw(self, event: Any, rule: str, message: str, fix: str | None = None) -> None:
         self.flaws.append(Flaw(rule, _span_of(event), message, f"write {fix}" if fix else None, fix))
+        if len(self.flaws) > _MOST_FLAWS:
+            raise UnparsableError(self.flaws[0])
 
 
 def quoted(text: str) -> str:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from deck_git.deck.condition import Comparison, compile_condition
 from deck_git.deck.expression import ExpressionError, Read
 from deck_git.deck.fleet import DISTRIBUTIONS
-from deck_git.deck.scope import Scope
 from deck_git.deck.spelling import did_you_mean, listed
-from deck_git.deck.spread import Probe, Targets, explore
+from deck_git.deck.spread import Targets, explore
 from deck_git.deck.template import parse
-from deck_git.deck.values import Path, Value, dotted, follow, type_name
+from deck_git.deck.values import Path, dotted, type_name
 from deck_git.deck.walk import DryRun, Visit, Walk
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, rule
@@ -69,7 +68,7 @@ def _futile(comparison: Comparison, walk: Walk) -> Iterator[_Futility]:
             message = f'{name} is {listed(choices, "or")}, never "{literal}"'
             yield _Futility(comparison, walk.targets, message, hint or did_you_mean(literal, choices))
         return
-    values = list(explore(walk.targets, partial(_value, walk.scope, path)))
+    values = list(explore(walk.targets, partial(walk.scope.read, path=path)))
     for targets, value in values:
         if None not in (value, literal) and type_name(value) not in (type_name(literal), "a value"):
             message = f"{name} is {type_name(value)}, so it never equals {type_name(literal)}"
@@ -81,12 +80,6 @@ def _futile(comparison: Comparison, walk: Walk) -> Iterator[_Futility]:
     unused = isinstance(literal, str) and literal not in texts and not literal[-1:].isdigit()
     if listed_here and unused and (hint := did_you_mean(literal, texts)):
         yield _Futility(comparison, walk.targets, f'no host has "{literal}" as {name}', hint)
-
-
-def _value(scope: Scope, path: Path, probe: Probe) -> Value:
-    scope.narrow(probe, path)
-    depth, value = follow(scope.data(probe.target), path)
-    return value if depth == len(path) else None
 
 
 @rule("prepare-skips-register", Severity.BLOCKING)

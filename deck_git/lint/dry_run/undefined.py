@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from deck_git.deck.fleet import host_of, hosts_in
+from deck_git.deck.fleet import HOST_FACTS, host_of, hosts_in, platform_of
 from deck_git.deck.layout import SETTINGS
 from deck_git.deck.spelling import did_you_mean, guess, listed
 from deck_git.deck.spread import Targets, first
@@ -18,11 +18,11 @@ class Absence(NamedTuple):
 
 def absence(path: Path, visit: Visit, targets: Targets) -> Absence | None:
     """None where the name may come from something that is not part of this walk."""
-    data = visit.walk.scope.data(first(targets))
     if path[0] == "vars" and len(path) > 1:
         return _variable(path, visit, targets)
     if path[0] == "runtime" and len(path) == 2:
         return _output(str(path[1]), visit, targets)
+    data = visit.walk.scope.reader([()])(first(targets))
     if len(path) == 1:
         return _root(str(path[0]), data["vars"])
     parent = follow(data, path[:-1])[1]
@@ -85,19 +85,18 @@ def _elsewhere(name: Path, visit: Visit) -> str:
 
 def _output(name: str, visit: Visit, targets: Targets) -> Absence | None:
     walk = visit.walk
-    uses, prepare = walk.workflow.uses, walk.dry_run.workspace.prepare
-    producer = next((use for use in uses if name in use.step.register), None)
-    if producer is None:
+    workflow, prepare = walk.workflow, walk.dry_run.workspace.prepare
+    step = workflow.producers.get(name)
+    if step is None:
         if not walk.complete or not walk.workflow.role:
             return None
-        hint = did_you_mean(name, ["host", *(other for use in uses for other in use.step.register)])
-        if prepare and any(name in use.step.register for use in prepare.uses):
+        hint = did_you_mean(name, ["host", *workflow.producers])
+        if prepare and name in prepare.producers:
             hint = "prepare registers it, and a scenario sees nothing that prepare registers"
-        elif name in walk.scope.data(first(targets))["runtime"]["host"]:
+        elif name in HOST_FACTS[platform_of(first(targets))]:
             hint = f"write runtime.host.{name}"
         return Absence("register-missing", f"no step registers runtime.{name}", hint)
-    step = producer.step
-    if uses.index(producer) >= uses.index(visit.use):
+    if workflow.positions[step] >= workflow.positions[visit.use.step]:
         hint = f"move {step.id}, at {step.place.at('id')}, before this step"
         return Absence("register-missing", f"runtime.{name} is read before {step.id} registers it", hint)
     fleet = walk.scope.fleet

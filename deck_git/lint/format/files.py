@@ -47,7 +47,8 @@ for _id, _documentation in {
 +domain: site.example
 """,
     "limit": f"""A file or a template is past one of deck-git's limits, so it cannot be checked. The limits are 4 MiB a
-file, 100 levels of nesting, a million values after aliases, and 16 MiB or a million iterations from one template.
+file, 100 levels of nesting, a million values or 64 MiB after aliases, and 16 MiB, a million iterations or about
+two seconds' work from one template.
 
  - id: greet
    kind: Message
