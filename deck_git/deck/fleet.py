@@ -1,11 +1,11 @@
 """The targets of a workspace: each host with each OS family and architecture, and who runs what."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from deck_git.deck.spread import Probe, Spread, Targets, explore, first, spread_of
+from deck_git.deck.spread import Probe, Spread, Targets, explore, spread_of
 from deck_git.deck.values import Path, Unknown, Value, follow, seen_at
 from deck_git.deck.variables import UNLISTED, Variables
 from deck_git.settings import ARCHITECTURES, FAMILIES, Assignment, Settings
@@ -31,11 +31,10 @@ def of_host(host: int) -> Targets:
     return ((1 << _EACH) - 1) << host * _EACH
 
 
-def hosts_in(targets: Targets) -> Iterator[int]:
-    while targets:
-        host = host_of(first(targets))
-        targets &= ~of_host(host)
-        yield host
+@lru_cache(maxsize=256)
+def hosts_in(targets: Targets) -> tuple[int, ...]:
+    # One hexadecimal digit holds a host's four platforms.
+    return tuple(host for host, digit in enumerate(reversed(f"{targets:x}")) if digit != "0")
 
 
 def _facts(family: str, arch: str) -> dict[str, Value]:
@@ -76,7 +75,7 @@ class Fleet:
 
     def names(self, targets: Targets) -> tuple[str, ...]:
         """The listed hosts among the targets, in the order of vars.yaml."""
-        return tuple(self.variables.hosts[host] for host in hosts_in(targets & self.listed))
+        return tuple(map(self.variables.hosts.__getitem__, hosts_in(targets & self.listed)))
 
     def platforms(self, targets: Targets) -> list[str]:
         """The OS families and architectures that set these targets apart."""
