@@ -49,6 +49,11 @@ class Variables:
             self._of[host] = merge(self.shared, self.own[host])
         return self._of[host]
 
+    def matching(self, hostname: str) -> int:
+        """The host that Deck takes a machine for: by its whole name, or else by the part before the first dot."""
+        names = (hostname, hostname.partition(".")[0])
+        return next((self.hosts.index(name) for name in names if name in self.hosts), UNLISTED)
+
     def origin(self, path: Path, host: int = UNLISTED) -> Place | None:
         """Where a host gets the variable at a path from."""
         layers: list[Path] = [("hosts", self.hosts[host]), ("all",), ()] if self.scoped else [()]

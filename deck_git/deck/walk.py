@@ -107,14 +107,14 @@ class DryRun:
     """`given` holds `--var` values. `unsound` are the places that stage `format` rejects: no step there is run."""
 
     def __init__(self, workspace: Workspace, given: Mapping[str, str], unsound: list[Place]) -> None:
-        self.workspace = workspace
+        self.workspace, self._given = workspace, given
         self.fleet = Fleet(workspace.variables, workspace.settings)
         self.rendered: list[Rendered] = []
         self._texts: Shared[Outcome] = Shared()
         self._conditions: Shared[Outcome] = Shared()
         self._steps: Shared[Rendered] = Shared()
         self._unsound = {(place.document, place.path[:n]) for place in unsound for n in range(len(place.path) + 1)}
-        self.walks = [self._walk(workflow, given) for workflow in workspace.sequences]
+        self.walks = [self.walk(workflow) for workflow in workspace.sequences]
         self.walk_of = {walk.workflow: walk for walk in self.walks}
         self.prepare = next((walk for walk in self.walks if walk.workflow.role == "prepare"), None)
         self.scenarios = [walk for walk in self.walks if walk.workflow.role == "apply"]
@@ -138,16 +138,18 @@ class DryRun:
     def is_sound(self, place: Place) -> bool:
         return (place.document, place.path) not in self._unsound
 
-    def _walk(self, workflow: Workflow, given: Mapping[str, str]) -> Walk:
+    def walk(self, workflow: Workflow, targets: Targets = 0) -> Walk:
+        """For the targets that may run a workflow, or else for these."""
         settings = self.workspace.settings
-        known = {**(settings.prepare_vars if workflow.role == "prepare" else {}), **given}
+        known = {**(settings.prepare_vars if workflow.role == "prepare" else {}), **self._given}
         walk = Walk(self, workflow, Scope(self.fleet, workflow, _inputs(settings.inputs) | known))
+        walk.targets = targets or walk.targets
         documents = [workflow.document, *(via.component.document for via in workflow.imports if via.component)]
         walk.complete = all(self.is_sound(Place(document)) for document in documents)
         for batch in workflow.batches:
             ran = [(use.step, self._visit(walk, use)) for use in batch]
-            for step, targets in ran:
-                walk.scope.registered.update(_outputs(step, targets))
+            for step, reached in ran:
+                walk.scope.registered.update(_outputs(step, reached))
         return walk
 
     def _visit(self, walk: Walk, use: Use) -> Targets:

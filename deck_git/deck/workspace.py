@@ -15,8 +15,12 @@ from deck_git.snapshot import Entry, Snapshot
 
 
 class Workspace:
-    def __init__(self, snapshot: Snapshot, root: str, settings: Settings, vars_files: Sequence[str] = ()) -> None:
-        self.snapshot, self.root, self.settings = snapshot, root, settings
+    """With `only`, the name of a scenario or "prepare", no other workflow is read."""
+
+    def __init__(
+        self, snapshot: Snapshot, root: str, settings: Settings, vars_files: Sequence[str] = (), only: str = ""
+    ) -> None:
+        self.snapshot, self.root, self.settings, self._only = snapshot, root, settings, only
         prefix = len(self.path(""))
         # Relative to the workspace, as are the names in `layout`.
         self.files = [path[prefix:] for path in snapshot.paths(self.path(layout.WORKFLOWS))]
@@ -30,7 +34,7 @@ class Workspace:
             if (workflow := self._workflow(posixpath.splitext(name)[0], "apply", f"{layout.SCENARIOS}/{name}"))
         ]
         self.workflows = [self.prepare, *self.scenarios] if self.prepare else self.scenarios
-        unseen = [name for name in self._below(layout.COMPONENTS) if name not in self.components]
+        unseen = [name for name in self._below(layout.COMPONENTS) if name not in self.components and not only]
         self.unimported = [component for name in unseen if (component := self._component(name))]
 
     def path(self, name: str) -> str:
@@ -40,7 +44,7 @@ class Workspace:
     @cached_property
     def step_documents(self) -> list[Document]:
         """The workflows and the components."""
-        return [each.document for each in (*self.workflows, *self.components.values())]
+        return [each.document for each in self.workflows] + [each.document for each in self.components.values()]
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -63,9 +67,7 @@ class Workspace:
         return self.variables.origin(path, host)
 
     def _vars_documents(self, given: Sequence[str]) -> list[Document]:
-        for name in given:
-            if not vars_file(self.snapshot, self.root, name):
-                raise DeckGitError(f"-f {name}: no such file in {self.path(layout.WORKFLOWS)}/, where Deck looks")
+        require_vars_files(self.snapshot, self.root, given)
         names = ("vars.yaml", *self.settings.vars_files, *given)
         paths = (vars_file(self.snapshot, self.root, name) for name in names)
         return [document for path in paths if path and (document := read_document(self.snapshot, path, strict=False))]
@@ -79,7 +81,7 @@ class Workspace:
         return read_document(self.snapshot, posixpath.normpath(self.path(name)))
 
     def _workflow(self, name: str, role: str, file: str) -> Workflow | None:
-        document = self._read(file)
+        document = self._read(file) if self._only in ("", name) else None
         return Workflow(name, role, document, self._component) if document else None
 
     def _component(self, name: str) -> Component | None:
@@ -96,6 +98,13 @@ def vars_file(snapshot: Snapshot, root: str, name: str) -> str | None:
     relative = relative_name(name.replace("\\", "/"))
     path = posixpath.join(root, layout.WORKFLOWS, relative or "")
     return path if relative and snapshot.entry(path) else None
+
+
+def require_vars_files(snapshot: Snapshot, root: str, names: Sequence[str]) -> None:
+    for name in names:
+        if not vars_file(snapshot, root, name):
+            folder = posixpath.join(root, layout.WORKFLOWS)
+            raise DeckGitError(f"-f {name}: no such file in {folder}/, where Deck looks")
 
 
 def _is_yaml(name: str) -> bool:

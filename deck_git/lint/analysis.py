@@ -26,6 +26,7 @@ class Options(NamedTuple):
     vars_files: tuple[str, ...] = ()
     variables: tuple[tuple[str, str], ...] = ()
     rules_from_base: bool = False
+    only: str = ""  # the one workflow to load: enough for its effect, but not for a verdict
 
 
 class Sighting(NamedTuple):
@@ -51,7 +52,7 @@ class Analysis:
         self.options = options
         self._shown: dict[Document, list[str]] = {}
         self.settings_file = settings or read_settings(snapshot, root)
-        self.workspace = Workspace(snapshot, root, self.settings_file.settings, options.vars_files)
+        self.workspace = Workspace(snapshot, root, self.settings_file.settings, options.vars_files, options.only)
         self._format = [problem for check in FORMAT_CHECKS for problem in check(self.workspace)]
         self.dry_run = DryRun(self.workspace, dict(options.variables), [problem.place for problem in self._format])
 
@@ -61,6 +62,22 @@ class Analysis:
         values += (document.value for document in self.workspace.variables.documents)
         values += (workflow.vars for workflow in self.workspace.workflows)
         return Masker(secrets_in([*values, *(step.spec for step in self.workspace.steps)]))
+
+    def rejected(self, workflow: Workflow) -> list[Problem]:
+        """What stage `format` finds in a workflow and the components that it imports."""
+        return [each for each in _root_causes(self._format) if workflow in self._readers.get(each.place.document, ())]
+
+    def why_no_variables(self) -> str | None:
+        """Why the settings or the vars files cannot be used, if so."""
+        variables = self.workspace.variables
+        problems = [*self.settings_file.problems]
+        if not variables.readable:
+            problems += (problem for problem in self._format if problem.place.document in variables.documents)
+        if problems:
+            return f"{problems[0].place}: {problems[0].message}"
+        if variables.unusable:
+            return f"vars.yaml: hosts.{variables.hosts[variables.unusable[0]]} is not a map"
+        return None if variables.readable else "the vars files cannot be read"
 
     @cached_property
     def ignores(self) -> list[Ignore]:

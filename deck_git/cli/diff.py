@@ -1,0 +1,63 @@
+"""Show what a change does to each host and to the bundle, in rendered values. Nothing is run.
+
+examples:
+  deck-git diff                              the files on disk against HEAD
+  deck-git diff main                         the files on disk against main
+  deck-git diff v1.2 v1.3                    one commit against another
+  deck-git diff main...my-branch             what a branch has done since it left main
+  deck-git diff --staged                     what is about to be committed
+  deck-git diff main --format markdown       for a comment
+
+Exit status: 0 whether or not anything changes; 1 if the newer side does not load, so that a part was not compared.
+"""
+
+import argparse
+import gc
+
+from deck_git.cli import output
+from deck_git.cli.lint import add_variables
+from deck_git.cli.location import Location, locate, repository
+from deck_git.deck.workspace import require_vars_files
+from deck_git.errors import DeckGitError
+from deck_git.git.repository import Repository
+from deck_git.git.snapshots import Commit
+from deck_git.lint.analysis import Options
+from deck_git.lint.effect import effect_of
+from deck_git.report.effect import FORMATS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("base", nargs="?", type=str.strip, metavar="BASE", help="the older commit (default: HEAD)")
+    newer = parser.add_mutually_exclusive_group()
+    newer.add_argument("head", nargs="?", type=str.strip, metavar="HEAD", help="the newer (default: the files on disk)")
+    newer.add_argument("--staged", action="store_true", help="take the index as the newer side")
+    output.add_format(parser, FORMATS)
+    add_variables(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    gc.disable()  # the run is short, and nearly all that it allocates lives to its end
+    found = repository()
+    base, head = _revisions(found, args)
+    after = locate(staged=args.staged, rev=head)
+    before = Location(after.top, Commit(found, base)) if base else None
+    roots = sorted({*after.find_workspaces(), *(before.find_workspaces() if before else ())}) or after.workspaces()
+    for root in roots:
+        require_vars_files(after.snapshot, root, args.vars_file)
+    options = Options(vars_files=tuple(args.vars_file), variables=tuple(args.var))
+    effect = effect_of(before.snapshot if before else None, after.snapshot, roots, options)
+    output.show(FORMATS[args.format](effect, output.view(after.folder)))
+    return int(any(gap.side == "after" for gap in effect.gaps))
+
+
+def _revisions(found: Repository, args: argparse.Namespace) -> tuple[str | None, str | None]:
+    """The older commit, None before the first; and the newer one's name, None for the files or the index."""
+    if args.base is None:
+        return found.find_commit("HEAD"), None
+    older, dots, newer = args.base.partition("..." if "..." in args.base else "..")
+    if not dots:
+        return found.commit(args.base), args.head
+    if args.head or args.staged:
+        raise DeckGitError(f"{args.base} names both sides already")
+    base, head = found.commit(older or "HEAD"), found.commit(newer or "HEAD")
+    return found.text("merge-base", base, head) if dots == "..." else base, head

@@ -1,0 +1,44 @@
+"""Show the steps of a scenario as one host would run them, with the skipped ones and why. Nothing is run.
+
+examples:
+  deck-git render worker                             on the first host that it is meant for
+  deck-git render worker --host worker-2 --os rhel
+  deck-git render prepare --var version=v1.31.2      what prepare.yaml would download
+  deck-git render worker --format json
+
+What only the site knows is in <angle brackets>, and a secret is ***.
+Exit status: 0 if every step renders, 1 if one does not or Deck would reject the workflow.
+"""
+
+import argparse
+
+from deck_git.cli import output
+from deck_git.cli.lint import add_variables
+from deck_git.cli.location import locate
+from deck_git.lint.analysis import Analysis, Options
+from deck_git.lint.preview import Machine, preview
+from deck_git.report.run import FORMATS
+from deck_git.settings import ARCHITECTURES, FAMILIES
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenario", type=str.strip, metavar="SCENARIO", help="its name or its file, or prepare")
+    parser.add_argument("--host", type=str.strip, metavar="H", help="the host's name, as `hostname` prints it")
+    parser.add_argument("--os", type=str.lower, choices=FAMILIES, help="the host's OS family")
+    parser.add_argument("--arch", type=str.lower, choices=ARCHITECTURES, help="the host's architecture")
+    output.add_format(parser, FORMATS)
+    add_variables(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    location = locate()
+    options = Options(vars_files=tuple(args.vars_file), variables=tuple(args.var))
+    analysis = Analysis(location.snapshot, location.workspace(), options)
+    shown = preview(analysis, args.scenario, Machine(args.host, args.os, args.arch))
+    for note in shown.notes:
+        output.tell(note)
+    output.show(FORMATS[args.format](shown, output.view(location.folder)))
+    if args.format == "json":  # which has no place for them
+        for failure in (*shown.failures, *(f"{step.id}: {each}" for step in shown.steps for each in step.failures)):
+            output.tell(f"error: {failure}")
+    return int(shown.fails)

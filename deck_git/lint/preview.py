@@ -1,0 +1,136 @@
+"""One workflow as one host would run it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deck_git.deck.expression import ExpressionError
+from deck_git.deck.fleet import Fleet, host_of, of_host, platform_of
+from deck_git.deck.guards import spelt_out
+from deck_git.deck.spelling import did_you_mean, listed
+from deck_git.deck.spread import Probe, Targets, first
+from deck_git.deck.values import Value, as_json, dotted, replaced
+from deck_git.deck.variables import UNLISTED
+from deck_git.deck.walk import Visit
+from deck_git.deck.workflow import Use, Workflow
+from deck_git.deck.workspace import Workspace
+from deck_git.errors import DeckGitError, RefusedError
+from deck_git.lint.analysis import Analysis
+from deck_git.masking import Masker
+
+_SETTINGS = ("parallelGroup", "timeout", "retry", "register")
+
+
+class Machine(NamedTuple):
+    """What is left out is taken from the first machine that the workflow is meant for."""
+
+    host: str | None = None
+    family: str | None = None
+    arch: str | None = None
+
+
+class PreviewStep(NamedTuple):
+    id: str
+    kind: str
+    phase: str
+    runs: bool | None  # None where only the site can tell
+    spec: Value
+    settings: dict[str, Value]
+    condition: str  # the one that skips it, or that is left open
+    failures: tuple[str, ...]
+
+
+class Preview(NamedTuple):
+    """Secrets in it are masked."""
+
+    name: str
+    machine: Machine  # its host is None if `hosts` does not list it
+    steps: list[PreviewStep]
+    failures: list[str]  # those that belong to no step
+    notes: list[str]
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.failures) or any(step.failures for step in self.steps)
+
+
+def preview(analysis: Analysis, name: str, wanted: Machine) -> Preview:
+    dry_run, masker = analysis.dry_run, analysis.masker
+    workflow, fleet = _workflow(analysis.workspace, name), dry_run.fleet
+    if reason := analysis.why_no_variables():
+        raise RefusedError(masker.mask(f"nothing can be rendered: {reason}"))
+    usual = dry_run.walk_of[workflow]
+    target = _target(fleet, wanted, usual.meant, usual.targets)
+    visits = {visit.use.step: visit for visit in dry_run.walk(workflow, 1 << target).visits}
+    ids = {use.step.id for use in workflow.uses}
+    rejections: dict[str | None, list[str]] = {}
+    for problem in analysis.rejected(workflow):
+        owner = problem.place.step if problem.place.step in ids else None
+        rejections.setdefault(owner, []).append(masker.mask(f"{problem.place}: {problem.message}"))
+    steps = [
+        _step(use, visits.get(use.step), Probe(1 << target), rejections.get(use.step.id, []), masker)
+        for use in workflow.uses
+    ]
+    machine = Machine(fleet.variables.hosts[host_of(target)] or None, *platform_of(target))
+    notes = list(_notes(fleet, wanted, machine))
+    if workflow.role == "apply" and machine.host and not usual.meant >> target & 1:
+        notes.append(f"{workflow.name} is not meant for this machine")
+    return Preview(workflow.name, machine, steps, rejections.get(None, []), notes)
+
+
+def _workflow(workspace: Workspace, name: str) -> Workflow:
+    """By its name or its file. A scenario that is called prepare comes before prepare.yaml."""
+    by_name = {workflow.name: workflow for workflow in workspace.workflows}
+    by_file = (each for each in workspace.workflows if f"/{each.document.path}".endswith(f"/{name.removeprefix('./')}"))
+    if found := by_name.get(name) or next(by_file, None):
+        return found
+    choices = did_you_mean(name, by_name) or (f"there are {listed(list(by_name))}" if by_name else "it has none")
+    raise DeckGitError(f"this workspace has no scenario {name}; {choices}")
+
+
+def _target(fleet: Fleet, wanted: Machine, *preferred: Targets) -> int:
+    targets = fleet.on([wanted.family] if wanted.family else (), [wanted.arch] if wanted.arch else ())
+    if wanted.host is not None:
+        targets &= of_host(fleet.variables.matching(wanted.host))
+    # Asked for another OS than the workflow is meant for, keep to its hosts all the same.
+    choices = (*preferred, *map(fleet.whole_hosts, preferred), targets)
+    return first(next(targets & choice for choice in choices if targets & choice))
+
+
+def _notes(fleet: Fleet, wanted: Machine, machine: Machine) -> Iterator[str]:
+    names = fleet.variables.hosts[UNLISTED + 1 :]
+    if wanted.host is not None and machine.host is None and names:
+        longer = (f"did you mean {name}?" for name in names if name.partition(".")[0] == wanted.host)
+        hint = next(longer, None) or did_you_mean(wanted.host, names) or f"it lists {listed(names, most=5)}"
+        yield f"vars.yaml does not list {wanted.host}, so it gets only the shared variables; {hint}"
+    elif wanted.host is None and machine.host and names[1:]:
+        yield f"showing {machine.host}; --host chooses another"
+
+
+def _step(use: Use, visit: Visit | None, probe: Probe, rejections: list[str], masker: Masker) -> PreviewStep:
+    step, spec, condition = use.step, use.step.spec, ""
+    runs: bool | None = False
+    failures = rejections or ([] if visit else ["Deck rejects the import that brings it"])
+    if visit:
+        runs = True if visit.sure else None if visit.runs else False
+        for path, outcome in visit.rendered.fields:
+            spec = replaced(spec, path, probe.pick(outcome.value))
+        skipping = [guard for guard in visit.guards if probe.among(guard.false)]
+        undecided = [guard for guard in visit.guards if not probe.among(guard.true)]
+        condition = masker.mask(spelt_out(skipping[:1] or undecided, visit.walk.scope, probe))
+        failures = [*failures, *map(masker.mask, _failures(visit, probe))]
+    settings = {key: as_json(step.raw[key]) for key in _SETTINGS if step.raw.get(key)}
+    kind, shown = str(step.raw.get("kind") or ""), masker.mask_value(as_json(spec))
+    return PreviewStep(step.id, kind, use.phase.name, runs, shown, settings, condition, tuple(failures))
+
+
+def _failures(visit: Visit, probe: Probe) -> Iterator[str]:
+    """Deck does not render a step that it skips."""
+    outcomes = [("when", guard.outcome) for guard in visit.guards if visit.unskipped]
+    outcomes += ((dotted(path), outcome) for path, outcome in visit.rendered.fields if visit.runs)
+    for name, outcome in outcomes:
+        for targets, remark in outcome.remarks:
+            if isinstance(remark.what, ExpressionError) and probe.among(targets):
+                yield f"{name}: {remark.what.message}"
+    for targets, path, misfit in visit.rendered.misfits if visit.runs else ():
+        if misfit.wanted and probe.among(targets):
+            yield f"{dotted((*path, *misfit.path))} must be {misfit.wanted}, and is {misfit.found}"
