@@ -21,6 +21,7 @@ from deck_git.cli.location import repository
 from deck_git.cli.review import show_review
 from deck_git.errors import DeckGitError, RefusedError
 from deck_git.gate.merge import judge_merge, merge
+from deck_git.gate.promise import promised_plan
 from deck_git.git import candidates
 from deck_git.git.candidates import Candidate
 from deck_git.git.repository import Repository
@@ -68,7 +69,8 @@ def _show(found: Repository, args: argparse.Namespace) -> int:
     """show what merging a branch would change, and the gate's verdict"""
     branch, tip = _branch(found, args.name)
     with _advice_on_conflict(found, branch, args.format):
-        judgement = judge_merge(found, found.find_commit("HEAD"), tip)
+        head = found.find_commit("HEAD")
+        judgement = judge_merge(found, head, tip, promised_plan(found, head, tip, branch))
     show_review(judgement, args.format, {"branch": branch, "commit": tip}, patch=True)
     return 0 if judgement.verdict.passed else 1
 

@@ -6,6 +6,7 @@ examples:
   deck-git lint --staged                         what is about to be committed
   deck-git lint --rev v1.2 --format json         a commit
   deck-git lint --base origin/main               let faults that main has too pass as advice
+  deck-git lint --plan .deck/plan/latest.json    also check that the change keeps to its plan
   deck-git lint --fix                            make the edits that have one right answer
   deck-git lint -f vars/site-b.yaml --var token=x
 
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--staged", action="store_true", help="judge the index, for each workspace that it changes")
     source.add_argument("--rev", help="judge this commit")
     parser.add_argument("--base", metavar="REV", help="a blocking finding that this commit has too passes as advice")
+    parser.add_argument("--plan", metavar="FILE", help="also hold what changed since --base, or HEAD, to this plan")
     add_options(parser)
 
 
@@ -55,6 +57,10 @@ def run(args: argparse.Namespace) -> int:
     if args.fix and args.rev is not None:
         raise DeckGitError("--fix edits the files on disk, so it cannot go with --rev")
     gc.disable()  # the run is short, and nearly all that it allocates lives to its end
+    if args.plan is not None:
+        from deck_git.cli.planned import check_against_plan
+
+        return check_against_plan(_select(args.paths or ["."], args.staged, args.rev), args)
     if args.staged and not args.paths:
         return check([select_staged()], args)
     return check(_select(args.paths or ["."], args.staged, args.rev), args)

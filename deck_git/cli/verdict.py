@@ -9,17 +9,17 @@ from deck_git.cli import output
 from deck_git.cli.location import Selection, locate
 from deck_git.gate.files import concerning
 from deck_git.lint.finding import Finding, Silenced, Verdict
-from deck_git.lint.judge import Options, judge
+from deck_git.lint.judge import Demand, Options, judge
 from deck_git.report.findings import FORMATS
 
 
-def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace) -> int:
+def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, demand: Demand | None = None) -> int:
     options = Options(strict=args.strict, vars_files=tuple(args.vars_file), variables=tuple(args.var))
     if args.fix:
         from deck_git.cli.fixes import fix
 
         selections = [fix(selection, options) for selection in selections]
-    verdicts = [(selection.location, _judge(selection, options, args.base)) for selection in selections]
+    verdicts = [(selection.location, _judge(selection, options, args.base, demand)) for selection in selections]
     location, verdict = verdicts[0]
     folder = location.folder
     if len(verdicts) > 1 or folder.split("/")[0] == "..":
@@ -28,10 +28,10 @@ def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace) ->
     return 0 if verdict.passed else 1
 
 
-def _judge(selection: Selection, options: Options, base_rev: str | None) -> Verdict:
+def _judge(selection: Selection, options: Options, base_rev: str | None, demand: Demand | None) -> Verdict:
     location, whole, files = selection
     base = None if base_rev is None else locate(location.top, rev=base_rev).snapshot
-    verdict = judge(location.snapshot, selection.roots, options, base)
+    verdict = judge(location.snapshot, selection.roots, options, base, demand)
     for root in files.keys() - whole:
         verdict = concerning(verdict, location.snapshot, root, files[root])
     return verdict

@@ -1,12 +1,17 @@
 """Judges what a commit or a tree would change, as a candidate, a pull request and a push all are judged."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from deck_git.deck.layout import workspaces_touched
 from deck_git.git.repository import Repository
 from deck_git.git.snapshots import Commit
 from deck_git.lint.finding import Verdict
 from deck_git.lint.judge import Options, judge
+from deck_git.snapshot import Overlay
+
+if TYPE_CHECKING:
+    from deck_git.plan.plan import Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +27,22 @@ class Judgement:
         return self.after.repository.patch(self.before.tree if self.before else None, self.after.tree)
 
 
-def judge_change(repository: Repository, base: str | None, tree: str) -> Judgement:
-    """Judge each workspace that differs from the base. Its old faults are advice, and its `rules` hold."""
+def judge_change(repository: Repository, base: str | None, tree: str, plan: "Plan | str | None" = None) -> Judgement:
+    """Judge each workspace that differs from the base. Its old faults are advice, and its `rules` hold.
+
+    With a plan, the change is also held to that. A digest in its place stands for a plan that cannot be found.
+    """
     before = Commit(repository, base) if base else None
     after = Commit(repository, tree)
     changed = repository.changed_paths(base, tree)
     roots = workspaces_touched(after, changed, after.links())
-    verdict = judge(after, roots, Options(rules_from_base=before is not None), before)
+    demand = None
+    if plan is not None:
+        from deck_git.plan.contract import contract, lost_plan  # pydantic is too slow to import for every push
+
+        if isinstance(plan, str):
+            roots, demand = roots or [""], lost_plan(plan)
+        else:
+            roots, demand = sorted({*roots, plan.workspace}), contract(plan, before or Overlay({}))
+    verdict = judge(after, roots, Options(rules_from_base=before is not None), before, demand)
     return Judgement(before, after, tuple(changed), verdict)

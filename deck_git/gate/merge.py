@@ -1,12 +1,17 @@
 """The gate: judges the tree that a merge would give, and merges nothing but a tree that passed."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from deck_git.errors import DeckGitError
 from deck_git.gate.judgement import Judgement, judge_change
+from deck_git.gate.promise import promised_plan
 from deck_git.git import merging
 from deck_git.git.repository import GitError, Repository
 from deck_git.git.trees import merge_tree
+
+if TYPE_CHECKING:
+    from deck_git.plan.plan import Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,15 +22,10 @@ class Merge:
     commit: str | None
 
 
-def judge_merge(repository: Repository, base: str | None, tip: str) -> Judgement:
+def judge_merge(repository: Repository, base: str | None, tip: str, plan: "Plan | str | None" = None) -> Judgement:
     """Judge what merging the commit `tip` into the commit `base` would give. Raises ConflictError."""
     tree = merge_tree(repository, base, tip) if base else repository.tree_of(tip)
-    return _judge_result(repository, base, tip, tree)
-
-
-def _judge_result(repository: Repository, base: str | None, tip: str, tree: str) -> Judgement:
-    """Every candidate and pull request gets its verdict here: `tree` is the result of merging `tip` into `base`."""
-    return judge_change(repository, base, tree)
+    return judge_change(repository, base, tree, plan)
 
 
 def merge(repository: Repository, tip: str, name: str) -> Merge:
@@ -35,13 +35,14 @@ def merge(repository: Repository, tip: str, name: str) -> Merge:
         raise DeckGitError("no branch is checked out here; switch to the branch to merge into")
     with merging.one_at_a_time(repository):
         base = repository.find_commit("HEAD")
-        judgement = judge_merge(repository, base, tip)
+        plan = promised_plan(repository, base, tip, name)
+        judgement = judge_merge(repository, base, tip, plan)
         if not judgement.verdict.passed:
             return Merge(judgement, None)
         commit = _commit(repository, base, tip, f"Merge branch '{name}' into {branch}") if base else tip
         # A hook or a merge driver can make git's tree differ from the one that was judged.
         if (tree := repository.tree_of(commit)) != judgement.after.tree:
-            judgement = _judge_result(repository, base, tip, tree)
+            judgement = judge_change(repository, base, tree, plan)
             if not judgement.verdict.passed:
                 return Merge(judgement, None)
         merging.fast_forward(repository, branch, base, commit)

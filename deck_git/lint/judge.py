@@ -12,7 +12,7 @@ from deck_git.lint.rules import Problem
 from deck_git.lint.settings_file import SettingsFile, can_be_silenced
 from deck_git.snapshot import Snapshot
 
-__all__ = ["Options", "judge"]
+__all__ = ["Demand", "Options", "judge"]
 
 # Finds what only the caller can ask for, such as where a workspace differs from its plan.
 Demand = Callable[[Analysis], Iterable[Problem]]

@@ -21,4 +21,5 @@ def load_rules() -> None:
 
 def all_rules() -> dict[str, Rule]:
     load_rules()
+    importlib.import_module("deck_git.lint.contract")
     return RULES

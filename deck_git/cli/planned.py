@@ -1,0 +1,35 @@
+"""`lint --plan`: also holds a workspace to a plan."""
+
+import argparse
+import os
+from collections.abc import Sequence
+
+from deck_git.cli.location import Location, Selection, locate, repository
+from deck_git.cli.verdict import judge_and_show
+from deck_git.errors import DeckGitError
+from deck_git.plan.contract import contract
+from deck_git.plan.stored import read_plan
+from deck_git.snapshot import Snapshot
+
+
+def check_against_plan(selections: Sequence[Selection], args: argparse.Namespace) -> int:
+    plan = read_plan(args.plan)
+    selection, *others = selections
+    if others:
+        raise DeckGitError("a plan is for one repository; with --plan, name paths in only that one")
+    if plan.workspace not in selection.roots:
+        if len(selection.roots) > 1:
+            raise DeckGitError(f"{args.plan} is for the workspace {plan.workspace or '.'}, which is not among these")
+        plan = plan.changed(workspace=selection.roots[0])
+    whole = selection._replace(whole=set(selection.roots))
+    return judge_and_show([whole], args, contract(plan, _before(selection.location, args)))
+
+
+def _before(location: Location, args: argparse.Namespace) -> Snapshot | None:
+    """What the change started from, if that is known."""
+    if args.base is not None:
+        return locate(location.top, rev=args.base).snapshot
+    in_git = os.path.lexists(os.path.join(location.top, ".git"))
+    if args.rev is None and in_git and repository(location.top).find_commit("HEAD"):
+        return locate(location.top, rev="HEAD").snapshot
+    return None

@@ -1,0 +1,85 @@
+import pytest
+
+from deck_git.lint.finding import Stage
+from deck_git.lint.judge import judge
+from deck_git.lint.registry import all_rules
+from deck_git.plan.contract import contract
+from deck_git.plan.plan import Plan
+from deck_git.plan.stored import plans_in
+from deck_git.snapshot import Overlay
+from tests.workflows import COMPONENT, SCENARIO, VARS, component, importing, scenario, workspace
+
+RULES = {id: rule for id, rule in all_rules().items() if rule.stage is Stage.CONTRACT}
+NEW = "workflows/scenarios/ntp.yaml"
+
+
+def example_verdict(files):
+    [plan] = plans_in(Overlay(files), "")
+    return judge(Overlay(files), [""], demand=contract(plan, Overlay({})))
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_a_rules_example_is_true(rule):
+    assert {finding.rule for finding in example_verdict(rule.failing).blocking} == {rule.id}
+    assert example_verdict(rule.passing).passed
+
+
+def breaches(changes, root="", **fields):
+    planned = {"files": [{"path": NEW, "action": "create"}], "companions": [VARS], "workspace": root} | fields
+    plan = Plan(version=1, request="x", **planned)
+    base = Overlay(
+        {path: text.encode() for path, text in (workspace(root and f"{root}/") | workspace("other/")).items()}
+    )
+    head = Overlay({path: text and text.encode() for path, text in changes.items()}, base)
+    verdict = judge(head, [root, "other"], base=base, demand=contract(plan, base))
+    return [(finding.rule, finding.path) for finding in verdict.blocking if finding.stage is Stage.CONTRACT]
+
+
+def test_companions_and_imported_new_components_may_change():
+    files = {NEW: importing("ntp.yaml"), "workflows/components/ntp.yaml": component(), VARS: "dataDir: /srv\n"}
+    assert breaches(files) == []
+    assert breaches({f"site/{path}": text for path, text in files.items()}, root="site") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (COMPONENT, component("other")),
+        (SCENARIO, None),
+        ("workflows/components/stray.yaml", component("stray")),
+        ("workflows/notes.txt", "x"),
+        (f"other/{VARS}", "dataDir: /srv\n"),
+    ],
+)
+def test_any_other_change_is_a_breach(path, text):
+    assert breaches({NEW: scenario("ntp"), path: text}) == [("plan-scope", path)]
+
+
+def test_files_outside_workflows_and_line_ends_are_no_breach():
+    assert breaches({NEW: scenario("ntp"), "README.md": "x", COMPONENT: component().replace("\n", "\r\n")}) == []
+
+
+def test_one_scenario_may_stand_in_for_a_renamable_one():
+    files = [{"path": NEW, "action": "create", "renamable": True}]
+    first, second = "workflows/scenarios/a.yaml", "workflows/scenarios/b.yaml"
+    assert breaches({first: scenario("aa")}, files=files) == []
+    assert breaches({first: scenario("aa"), second: scenario("bb")}, files=files) == [("plan-scope", second)]
+
+
+def test_a_file_to_delete_must_go():
+    files = [{"path": SCENARIO, "action": "delete"}]
+    assert breaches({}, files=files) == [("plan-file", SCENARIO)]
+    assert breaches({SCENARIO: None}, files=files) == []
+
+
+def test_a_promised_step_must_run_on_enough_hosts_of_the_plans_family():
+    checks = [{"type": "os", "family": "rhel"}, {"type": "step", "kind": "EnsureDirectory", "hosts": 2}]
+    hosts = {VARS: "all: {dataDir: /srv}\nhosts: {a: {role: cp}, b: {role: worker}}\n"}
+    assert breaches(hosts | {NEW: scenario("ntp")}, checks=checks) == []
+    for when in ('vars.role == "cp"', 'vars.role == "cp" || runtime.host.os.family == "debian"'):
+        assert breaches(hosts | {NEW: scenario("ntp") + f"    when: {when}\n"}, checks=checks) == [("plan-step", NEW)]
+
+
+def test_a_promised_download_is_looked_for_in_prepare():
+    checks = [{"type": "step", "kind": "DownloadImage"}]
+    assert breaches({NEW: scenario("ntp")}, checks=checks) == [("plan-step", "workflows/prepare.yaml")]
