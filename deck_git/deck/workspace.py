@@ -10,6 +10,7 @@ from deck_git.deck.values import Path, follow
 from deck_git.deck.variables import UNLISTED, Variables
 from deck_git.deck.workflow import Component, Step, Workflow, relative_name
 from deck_git.errors import DeckGitError
+from deck_git.masking import secrets_in
 from deck_git.settings import Settings
 from deck_git.snapshot import Entry, Snapshot
 
@@ -59,6 +60,13 @@ class Workspace:
     def sequences(self) -> list[Workflow]:
         """The workflows, and a stand-in for each component that none imports."""
         return self.workflows + [Workflow("", "", each.document, self._component) for each in self.unimported]
+
+    @cached_property
+    def secrets(self) -> set[str]:
+        """The literal values under secret names, wherever they are written."""
+        values = [dict(self.settings.prepare_vars), *(document.value for document in self.variables.documents)]
+        values += (workflow.vars for workflow in self.workflows)
+        return secrets_in([*values, *(step.spec for step in self.steps)])
 
     def origin(self, path: Path, workflow: Workflow, host: int = UNLISTED) -> Place | None:
         """Where a host that runs a workflow gets the variable at a path from."""

@@ -58,10 +58,7 @@ class Analysis:
 
     @cached_property
     def masker(self) -> Masker:
-        values = [dict(self.options.variables), dict(self.workspace.settings.prepare_vars)]
-        values += (document.value for document in self.workspace.variables.documents)
-        values += (workflow.vars for workflow in self.workspace.workflows)
-        return Masker(secrets_in([*values, *(step.spec for step in self.workspace.steps)]))
+        return Masker(self.workspace.secrets | secrets_in(dict(self.options.variables)))
 
     def rejected(self, workflow: Workflow) -> list[Problem]:
         """What stage `format` finds in a workflow and the components that it imports."""
