@@ -9,8 +9,8 @@ from deck_git.deck import layout
 from deck_git.deck.catalog import KINDS, Kind
 from deck_git.deck.workflow import Component, Step
 from deck_git.deck.workspace import Workspace
+from deck_git.settings import FAMILIES
 
-FAMILIES = ("debian", "rhel")
 ROLES = ("prepare", "apply")
 MOST_STEPS = 20  # of a component, among its facts
 

@@ -185,7 +185,7 @@ def _edits_path(spec: Field) -> Iterator[Touch]:
     yield Touch("edits", spec["path"])
 
 
-def _structured(language: str, example: str) -> Kind:
+def _structured(language: str, example: str, *commands: str) -> Kind:
     return Kind(
         f"Edit{language}",
         f"Set, change or delete a key in a {language} config file, keeping its other values.",
@@ -194,6 +194,8 @@ def _structured(language: str, example: str) -> Kind:
         outputs={"path": "string"},
         check=_check_toml_edits if language == "TOML" else _check_structured_edits,
         touches=_edits_path,
+        commands=commands,
+        keywords="modify patch update option field 설정 값 수정 편집 변경",
     )
 
 
@@ -263,6 +265,7 @@ KINDS = (
         rawPath: cgroupDriver
         value: systemd
 """,
+        "yq",
     ),
     _structured(
         "JSON",
@@ -277,5 +280,6 @@ KINDS = (
         rawPath: live-restore
         value: true
 """,
+        "jq",
     ),
 )

@@ -42,6 +42,8 @@ def _wait(
     example: str,
     *old_names: str,
     check: Callable[[Field, Site], Faults],
+    keywords: str,
+    commands: tuple[str, ...] = (),
 ) -> Kind:
     return Kind(
         name,
@@ -53,6 +55,8 @@ def _wait(
         old_names=("Wait", f"Wait{old_action[0].upper()}{old_action[1:]}".replace("Tcp", "TCP"), *old_names),
         old_actions=(old_action,),
         check=check,
+        commands=commands,
+        keywords=f"poll block 대기 기다리기 {keywords}",
     )
 
 
@@ -141,6 +145,8 @@ KINDS = (
 """,
         "WaitPath",
         check=_check_file,
+        commands=("test -e",),
+        keywords="appear show up created 파일 생성 생길",
     ),
     _wait(
         "WaitForMissingFile",
@@ -164,6 +170,7 @@ KINDS = (
 """,
         "WaitPath",
         check=_check_missing_file,
+        keywords="disappear vanish lock 파일 삭제 사라질",
     ),
     _wait(
         "WaitForService",
@@ -178,6 +185,8 @@ KINDS = (
     timeout: 1m
 """,
         check=_check_service,
+        commands=("systemctl is-active",),
+        keywords="up started daemon 서비스 기동",
     ),
     _wait(
         "WaitForCommand",
@@ -198,6 +207,7 @@ KINDS = (
     timeout: 1m
 """,
         check=_check_command,
+        keywords="repeat keep trying loop 명령어 성공 재시도",
     ),
     _wait(
         "WaitForTCPPort",
@@ -212,6 +222,8 @@ KINDS = (
     timeout: 5m
 """,
         check=partial(_check_port, "wait-cannot-succeed", "nothing can answer"),
+        commands=("nc -z",),
+        keywords="up accept connections respond endpoint 포트 열릴 열림",
     ),
     _wait(
         "WaitForMissingTCPPort",
@@ -226,5 +238,6 @@ KINDS = (
     timeout: 1m
 """,
         check=partial(_check_port, "does-nothing", "it counts as closed at once"),
+        keywords="released stop 포트 닫힐 닫힘 해제",
     ),
 )

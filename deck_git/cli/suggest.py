@@ -1,0 +1,96 @@
+"""Find the components of this workspace, and the step kinds, that already do something.
+
+Code searches and ranks. If a model is set up, it may ask up to three questions to narrow the list, and then
+explains each item. In a terminal the questions are a form. Elsewhere a question ends the run with status 3:
+run it again with --ids, the items that it gave, and one --answer for each question so far.
+
+  deck-git suggest "turn off swap"
+  deck-git suggest "download the containerd packages" --role prepare --os rhel
+  deck-git suggest "edit a config file" --format json --ids EditFile,EditYAML --answer "Which format?=YAML"
+"""
+
+import argparse
+import shlex
+import sys
+
+from deck_git.agent.untrusted import request_block
+from deck_git.ask.suggest import shortlist
+from deck_git.ask.suggest.curation import MOST_QUESTIONS, Answer, Suggestions, curate, survivors
+from deck_git.ask.suggest.items import ROLES
+from deck_git.ask.suggest.replies import Question
+from deck_git.ask.suggest.views import as_data, as_text, question_text
+from deck_git.cli.location import locate
+from deck_git.cli.model import add_model_options, chosen_model
+from deck_git.cli.output import add_format, show, show_json, tell, view
+from deck_git.deck.workspace import Workspace
+from deck_git.errors import DeckGitError
+from deck_git.lint.settings_file import read_settings
+from deck_git.settings import FAMILIES
+
+QUESTION_OPEN = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", nargs="+", help="what you want done, in plain words")
+    parser.add_argument("--role", choices=ROLES, type=str.lower, help="only what can run in prepare, or in a scenario")
+    parser.add_argument("--os", choices=FAMILIES, type=str.lower, help="only what can run on this OS family")
+    parser.add_argument("--ids", metavar="ID,…", default="", help="the items that are left so far")
+    parser.add_argument(
+        "--answer", metavar="QUESTION=CHOICE", action="append", default=[], help="an answer, once for each question"
+    )
+    parser.add_argument("--no-questions", action="store_true", help="have the model rank at once")
+    add_format(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    request = request_block(" ".join(args.text)).text
+    if not request.strip():
+        raise DeckGitError('say what you want done, as in: deck-git suggest "turn off swap"')
+    workspace = _workspace()
+    ids = {id.strip() for id in args.ids.split(",")}
+    items = survivors(shortlist(request, workspace, role=args.role, family=args.os), ids)
+    in_a_terminal = sys.stdin.isatty() and sys.stderr.isatty() and args.format == "text"
+    suggestions = curate(
+        request,
+        items,
+        chosen_model(args),
+        secrets=workspace.secrets if workspace else (),
+        answers=[_answer(text) for text in args.answer],
+        form=_form if in_a_terminal else None,
+        questions=0 if args.no_questions else MOST_QUESTIONS,
+    )
+    if args.format == "json":
+        show_json(as_data(suggestions))
+    else:
+        show(as_text(suggestions, view().colour))
+        _tell_how_to_answer(suggestions)
+    return QUESTION_OPEN if suggestions.question else 0
+
+
+def _workspace() -> Workspace | None:
+    """None outside a workspace, where the kinds alone are searched."""
+    location = locate()
+    if not location.find_workspaces():
+        return None
+    root = location.workspace()
+    return Workspace(location.snapshot, root, read_settings(location.snapshot, root).settings)
+
+
+def _answer(text: str) -> Answer:
+    question, sign, choice = text.partition("=")
+    return Answer(question, choice) if sign else Answer("", text)
+
+
+def _form(question: Question) -> str | None:
+    tell(f"\n{question_text(question)}\nType a number or your own words, or just Enter to see the list.")
+    typed = sys.stdin.readline().strip()
+    numbered = {str(number): option for number, option in enumerate(question.options, 1)}
+    return numbered.get(typed, typed) or None
+
+
+def _tell_how_to_answer(suggestions: Suggestions) -> None:
+    if question := suggestions.question:
+        ids = ",".join(item.id for item in suggestions.items)
+        more = shlex.join(["--ids", ids, "--answer", f"{question.question}={question.options[0]}"])
+        tell(f"\nTo answer, run this again with, for example: {more}")
