@@ -78,7 +78,7 @@ def compare(before: Analysis | None, after: Analysis | None, step: str | None = 
     if before and after and _sources(before) == _sources(after):
         return Effect((root,))
     masker = Masker(secret for side in sides.values() for secret in side.masker.known)
-    gaps = [Gap(root, name, when, masker.mask(why)) for when, side in sides.items() for name, why in _gaps(side)]
+    gaps = [Gap(root, name, when, masker.mask(why)) for when, side in sides.items() for name, why in _gaps(side, step)]
     unread = {gap.scenario for gap in gaps}
     if None in unread:
         return Effect((root,), gaps=tuple(gaps))
@@ -105,11 +105,11 @@ def _walks(side: Analysis | None) -> dict[tuple[str, str], Walk]:
     return {(walk.workflow.role, walk.workflow.name): walk for walk in walks if walk.workflow.role}
 
 
-def _gaps(side: Analysis) -> Iterator[tuple[str | None, str]]:
+def _gaps(side: Analysis, step: str | None) -> Iterator[tuple[str | None, str]]:
     if reason := side.why_no_variables():
         yield None, reason
         return
     for walk in _walks(side).values():
-        if not walk.complete:
+        if not walk.complete and all(visit.use.step.id != step for visit in walk.visits):
             problem = side.rejected(walk.workflow)[0]
             yield walk.workflow.name, f"{problem.place}: {problem.message}"

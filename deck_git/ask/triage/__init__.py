@@ -1,0 +1,34 @@
+"""Traces a failed run's log to a step, and to the commits that changed what the step does."""
+
+from io import StringIO
+from typing import TYPE_CHECKING, TextIO
+
+from deck_git.ask.triage.log import read_failure
+from deck_git.ask.triage.report import Patch, Report, analysis
+from deck_git.ask.triage.step import source_of
+from deck_git.errors import DeckGitError
+from deck_git.git.repository import Repository
+
+if TYPE_CHECKING:
+    from deck_git.agent.session import Model
+
+__all__ = ["Patch", "Report", "triage"]
+
+
+def triage(
+    log: str | TextIO, repository: Repository, model: "Model | None" = None, *, rev: str | None = None, folder: str = ""
+) -> Report:
+    """Reads the workspaces at or around `folder` from git. It prints nothing, and makes no branch."""
+    failure = read_failure(StringIO(log, newline=None) if isinstance(log, str) else log)
+    source = source_of(failure, repository, folder, rev)
+    if not source.workspaces:
+        raise DeckGitError(f"commit {source.commit[:10]} has no Deck workspace in or around {folder or 'its top'}")
+    keys = model.secrets | {model.endpoint.key} if model else frozenset()
+    report = analysis(failure, source, repository, keys)
+    if model is None or failure is None:
+        return report
+
+    from deck_git.ask.triage.diagnosis import diagnosed  # pydantic is slow to import, and of no use without a model.
+
+    workspace = source.found.workspace if source.found else source.workspaces[0]
+    return diagnosed(report, repository, workspace.root, model)

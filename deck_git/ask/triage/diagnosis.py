@@ -1,0 +1,92 @@
+"""The model's part of a triage: a few rounds with three tools, and a typed result that code checks."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, StringConstraints, model_validator
+
+from deck_git.agent.outcome import Budget
+from deck_git.agent.session import Model
+from deck_git.agent.untrusted import Block
+from deck_git.ask.triage.report import Report
+from deck_git.ask.triage.tools import Tools
+from deck_git.ask.triage.views import as_text
+from deck_git.git.repository import Repository
+from deck_git.report.view import View
+
+BUDGET = Budget(turns=5, requests=5, seconds=300)
+
+_INSTRUCTIONS = (
+    "A run of a Deck workflow failed on a machine with no internet. Code has found the step, and the commits that "
+    "changed what it does. Work out the likely cause, and what the operator should do next. Say so where the "
+    "evidence is thin. Name only commits that recent_changes returns. Propose a patch only if the fault is in the "
+    "files and you are sure of the right value. You have 5 turns, the last of them for your answer."
+)
+_COMMIT_ID = re.compile(r"(?<![\w.-])[0-9a-f]{7,64}(?![\w-])", re.IGNORECASE)
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+class Diagnosis(BaseModel):
+    summary: Text = Field(description="what failed, in one sentence")
+    likely_cause: Text
+    suspect_commits: list[str] = Field(description="ids from recent_changes, the likeliest first; it may be empty")
+    next_actions: list[Text] = Field(max_length=10)
+
+
+def diagnosed(report: Report, repository: Repository, root: str, model: Model) -> Report:
+    """The report with the model's findings, or as it was and marked as degraded."""
+    assert report.failure
+    facts = as_text(replace(report, suspects=(), next_actions=()), View(root), with_history=False)
+    blocks = [Block("analysis", facts), Block("log", report.failure.context)]
+    with model.session("triage", report.secrets) as session:
+        tools = Tools(report, repository, root, session)
+        shape = _shape(
+            [suspect.commit for suspect in report.suspects], seen=[facts, report.failure.context], tools=tools
+        )
+        outcome = session.typed(_INSTRUCTIONS, blocks, shape, tools.all(), BUDGET)
+        if tools.fault:
+            session.fell_back("tool-failed")
+        if tools.fault or outcome.value is None:
+            return replace(report, degraded=tools.fault or outcome.reason)
+    found = outcome.value
+    return replace(
+        report,
+        summary=found.summary,
+        likely_cause=found.likely_cause,
+        blamed=found.suspect_commits,
+        next_actions=found.next_actions or report.next_actions,
+        patch=tools.patch,
+        notes=[*report.notes, *["The model proposed a patch, and it was refused."] * tools.refused],
+    )
+
+
+def _shape(commits: Collection[str], seen: list[str], tools: Tools) -> type[Diagnosis]:
+    class Checked(Diagnosis):
+        @model_validator(mode="after")
+        def _known(self) -> Self:
+            self.suspect_commits = list(dict.fromkeys(returned_commit(name, commits) for name in self.suspect_commits))
+            said = "\n".join((self.summary, self.likely_cause, *self.next_actions))
+            refuse_invented_commits(said, commits, "\n".join((*seen, *tools.shown)))
+            return self
+
+    return Checked
+
+
+def returned_commit(name: str, commits: Collection[str]) -> str:
+    """The full id of the commit, among those that the lookup returned, that a name abbreviates."""
+    name = name.strip().lower()
+    if len(name) >= 7 and (commit := next((each for each in commits if each.startswith(name)), None)):
+        return commit
+    raise ValueError("suspect_commits names a commit that recent_changes did not return")
+
+
+def refuse_invented_commits(text: str, commits: Collection[str], seen: str) -> None:
+    """Prose may quote a checksum or an id from the material, and name no other commit."""
+    for word in _COMMIT_ID.findall(text):
+        is_word_or_number = len(word) < 12 and (word.isdigit() or word.isalpha())
+        is_quoted = word in seen and len(word) != 40 and not re.search(rf"(?i)commit\W{{1,3}}{word}", text)
+        if not (is_word_or_number or is_quoted or any(each.startswith(word.lower()) for each in commits)):
+            raise ValueError("the text names a commit that recent_changes did not return")

@@ -1,0 +1,86 @@
+"""Reads the fields of Deck's log lines and run records, however they were coloured, prefixed or cut."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deck_git.agent.untrusted import visible
+
+Fields = dict[str, str]
+
+LONGEST_LINE = 16 * 1024
+MOST_TRIED = 40  # lines or records in one search, so that a log of nothing but near misses is still quick
+_LONGEST_RECORD = 64 * 1024
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_FIELD = re.compile(rf'(?<!\w)(\w++)=({_STRING}|\S*+)|"(\w++)":[ \t]*+({_STRING}|[\w.-]*+)')
+_START = re.compile(r'\bts=|\{\s*"')
+_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[abfnrtv"\\])')
+_SYSLOG_HOST = re.compile(r"(?<!\S)([\w.-]++) [\w.-]++\[\d++\]: $")
+_RECORD_START = re.compile(r'"command":\s*"apply"')
+_FLAT_OBJECT = re.compile(rf'\{{(?:[^{{}}"]++|{_STRING})*+(?:\}}|\Z)')
+# Where journald and Docker put a line when they write JSON themselves.
+_WRAPPERS = ("MESSAGE", "log")
+
+
+class Event(NamedTuple):
+    end: int  # of its line, in the text that was searched
+    fields: Fields
+
+
+class Record(NamedTuple):
+    end: int
+    fields: Fields
+    steps: list[Fields]
+
+
+def events_with(text: str, word: str, *others: str) -> Iterator[Event]:
+    """The events whose line holds all these words, from the last one back."""
+    if not all(other in text for other in others):
+        return
+    start, tried = len(text), 0
+    while tried < MOST_TRIED and (found := text.rfind(word, 0, start)) >= 0:
+        start = text.rfind("\n", 0, found) + 1
+        end = text.find("\n", found)
+        end = len(text) if end < 0 else end
+        line = text[max(start, found - LONGEST_LINE) : min(end, found + LONGEST_LINE)]
+        if not others or all(other in line for other in others):
+            tried += 1
+            if "event" in line and "event" in (fields := _event(visible(line))):
+                yield Event(end, fields)
+
+
+def records_in(text: str) -> Iterator[Record]:
+    """The run records, from the last one back."""
+    starts = [found.start() for found in _RECORD_START.finditer(text)]
+    if not starts and '"step_id"' in text and '"event"' not in text:  # its top was cut off
+        starts = [0]
+    for start, end in reversed(list(zip(starts, [*starts[1:], len(text)], strict=False))[-MOST_TRIED:]):
+        record = text[start : min(end, start + _LONGEST_RECORD)]
+        steps = [found for found in _FLAT_OBJECT.finditer(record) if '"step_id"' in found[0]]
+        steps = [found for found in steps if '"event"' not in found[0]]
+        fields = _fields(_FLAT_OBJECT.sub("", record).partition("}")[0])
+        yield Record(start + (steps[-1].end() if steps else len(record)), fields, [_fields(each[0]) for each in steps])
+
+
+def _event(line: str) -> Fields:
+    start = found.start() if (found := _START.search(line)) else 0
+    fields = _fields(line[start:])
+    if "event" not in fields and (wrapped := next((fields[key] for key in _WRAPPERS if key in fields), None)):
+        return _fields(visible(wrapped))
+    host = _SYSLOG_HOST.search(line[:start])
+    return {"hostname": host[1], **fields} if host else fields
+
+
+def _fields(text: str) -> Fields:
+    """`key=value` and `"key": value` alike. A value that lost its closing quote keeps what is left."""
+    fields: Fields = {}
+    for key, value, json_key, json_value in _FIELD.findall(text):
+        fields.setdefault("step" if json_key == "step_id" else key or json_key, unquoted(value or json_value))
+    return fields
+
+
+def unquoted(value: str) -> str:
+    if not value.startswith('"'):
+        return value
+    return _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), value[1:].removesuffix('"'))

@@ -1,0 +1,152 @@
+"""Finds the commits that changed what one step does.
+
+Recent commits are each compared with their parent. Older ones are halved: a stretch that has the same effect at both
+ends is passed over, so any history costs a few dozen dry runs.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import islice
+
+from deck_git.ask.triage.step import Found
+from deck_git.deck import layout
+from deck_git.git.repository import Repository
+from deck_git.git.snapshots import Commit
+from deck_git.lint.analysis import Analysis, Options
+from deck_git.lint.effect import Effect, StepChange, compare, load
+
+MOST_SUSPECTS = 20
+
+# Work is counted in characters of YAML, not in seconds, so that a slow machine gives the same answer.
+_WORK = 4_000_000
+_WORK_OF_A_LOAD = 20_000
+_FEWEST_LOADS = 24
+
+
+@dataclass(frozen=True)
+class Suspect:
+    commit: str
+    time: datetime
+    author: str
+    subject: str
+    effect: Effect  # on this step alone. A gap says that the commit broke, or mended, the workflow's loading.
+
+
+class History:
+    def __init__(self, repository: Repository, found: Found) -> None:
+        self.notes: dict[str, None] = {}
+        self.secrets: set[str] = set()  # of every version that was read
+        self._repository, self._found = repository, found
+        self._options = Options(only=found.workflows[0] if len(found.workflows) == 1 else "")
+        self._version = lru_cache(maxsize=4)(self._load)
+        self._work = self._loads = 0
+        self._stopped_at = ""
+
+    def suspects(self, commit: str) -> list[Suspect]:
+        """Newest first, from this commit back."""
+        if (version := self._version(commit)) and (gaps := self._own(compare(None, version, self._found.step.id)).gaps):
+            self._note(f"The workflow does not load at this commit, so its effect is unknown: {gaps[0].reason}")
+        changes = list(islice(self._changes(commit), MOST_SUSPECTS + 1))
+        if len(changes) > MOST_SUSPECTS:
+            self._note(f"Only the newest {MOST_SUSPECTS} changes are listed.")
+        found = [self._described(*change) for change in changes[:MOST_SUSPECTS]]
+        return sorted(found, key=lambda suspect: suspect.time, reverse=True)
+
+    def effect(self, before: str | None, after: str) -> Effect | None:
+        """What the step does differently, where it failed. None if nothing."""
+        effect = self._own(compare(self._version(before), self._version(after), self._found.step.id))
+        unread = [{gap.scenario for gap in effect.gaps if gap.side == side} for side in ("before", "after")]
+        return effect if effect.steps or unread[0] != unread[1] else None
+
+    def _changes(self, tip: str, *base: str) -> Iterator[tuple[str, Effect]]:
+        listing = (
+            "--literal-pathspecs",
+            "log",
+            "--first-parent",
+            "--no-show-signature",
+            "--no-follow",
+            "--format=%H %P",
+        )
+        lines = self._repository.text(*listing, tip, *base, "--", *self._paths()).splitlines()
+        commits = [line.split() for line in lines]
+        if (
+            commits
+            and len(commits[-1]) == 1
+            and self._repository.text("rev-parse", "--is-shallow-repository") == "true"
+        ):
+            self._note("This clone is shallow, so older changes are missing; `git fetch --unshallow` brings them.")
+            oldest = commits.pop()[0]
+        else:
+            oldest = commits[-1][1] if commits and len(commits[-1]) > 1 else ""
+        if commits:
+            yield from self._halves(commits, oldest or None)
+
+    def _halves(self, commits: list[list[str]], before: str | None) -> Iterator[tuple[str, Effect]]:
+        """`commits` are ids with their parents', newest first, and `before` is the version that they start from."""
+        if self._has_spent(1):
+            self._stopped_at = self._stopped_at or commits[0][0]
+            self._note(f"The search reached its limit at commit {self._stopped_at[:10]}; older changes are not listed.")
+        elif len(commits) == 1:
+            if effect := self.effect(before, commits[0][0]):
+                yield from self._authors_of(effect, *commits[0])
+        elif self._has_spent(0.4) and not self.effect(before, commits[0][0]):
+            self._note("History is long: in its older part, a change that a later commit undid may not be listed.")
+        else:
+            middle = len(commits) // 2
+            yield from self._halves(commits[:middle], commits[middle][0])
+            yield from self._halves(commits[middle:], before)
+
+    def _authors_of(self, effect: Effect, commit: str, *parents: str) -> Iterator[tuple[str, Effect]]:
+        """A merge stands for the commits that it brought, unless its result is like neither side's."""
+        brought = [
+            change
+            for side in parents[1:]
+            for change in islice(self._changes(side, f"^{parents[0]}"), MOST_SUSPECTS + 1)
+        ]
+        if not brought or all(self.effect(side, commit) for side in parents[1:]):
+            yield commit, effect
+        yield from brought
+
+    def _has_spent(self, share: float) -> bool:
+        return self._work > share * _WORK and self._loads > share * _FEWEST_LOADS
+
+    def _load(self, commit: str | None) -> Analysis | None:
+        version = load(Commit(self._repository, commit) if commit else None, self._found.workspace.root, self._options)
+        self._loads += 1
+        self._work += _WORK_OF_A_LOAD
+        if version:
+            self._work += sum(len(document.text) for document in version.workspace.documents)
+            self.secrets |= version.workspace.secrets
+        return version
+
+    def _paths(self) -> set[str]:
+        """Links may lead out of workflows/."""
+        workspace = self._found.workspace
+        linked = (workspace.snapshot.resolve(each.path)[0] for each in workspace.documents if each.parsed)
+        folder = workspace.path(layout.WORKFLOWS)
+        return {
+            folder,
+            workspace.path(layout.SETTINGS),
+            *(path for path in linked if not path.startswith(f"{folder}/")),
+        }
+
+    def _own(self, effect: Effect) -> Effect:
+        workflows = self._found.workflows
+        steps = tuple(change for change in effect.steps if change.scenario in workflows and self._reaches_host(change))
+        return effect._replace(
+            steps=steps, gaps=tuple(gap for gap in effect.gaps if gap.scenario in (None, *workflows))
+        )
+
+    def _reaches_host(self, change: StepChange) -> bool:
+        host = self._found.host
+        return host is None or any(host in group.hosts or not group.hosts for group in change.difference.groups)
+
+    def _described(self, commit: str, effect: Effect) -> Suspect:
+        shown = self._repository.text("log", "-1", "--no-show-signature", "--format=%ct%x00%an%x00%s", commit, "--")
+        seconds, author, subject = shown.split("\0", 2)
+        return Suspect(commit, datetime.fromtimestamp(int(seconds), UTC), author, subject, effect)
+
+    def _note(self, text: str) -> None:
+        self.notes[text] = None

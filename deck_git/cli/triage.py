@@ -1,0 +1,53 @@
+"""Trace a failed run's log to its step, and to the commits that changed what that step does.
+
+LOG is what `deck apply` or `deck prepare` wrote to standard error, as text or JSON, or a run's record.json or
+events.jsonl. Colours, timestamps and other output may be mixed in. If a model is set up, it adds a likely cause,
+and may propose a patch, which becomes a candidate if it passes the gate.
+
+  deck-git triage apply.log
+  deck-git triage record.json --rev v1.4.0 --format json
+  journalctl -u deck | deck-git triage -
+"""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+
+from deck_git.ask.triage import triage
+from deck_git.ask.triage.views import as_data, as_text
+from deck_git.cli.location import locate, repository
+from deck_git.cli.model import add_model_options, chosen_model
+from deck_git.cli.output import add_format, show, show_json, view
+from deck_git.errors import DeckGitError
+from deck_git.git import candidates
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", metavar="LOG", nargs="?", default="-", help="a file, or - for standard input")
+    parser.add_argument(
+        "--rev", help="the commit that the bundle was built from (default: the last before the failure)"
+    )
+    add_format(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.log == "-" and os.isatty(0):
+        raise DeckGitError("name the log's file, or pipe the log in")
+    found, folder = repository(), locate().folder
+    try:
+        model, unusable = chosen_model(args), None
+    except DeckGitError as error:
+        model, unusable = None, str(error)
+    with open(sys.stdin.fileno() if args.log == "-" else args.log, encoding="utf-8", errors="replace") as log:
+        report = triage(log, found, model, rev=args.rev, folder=folder)
+    report = replace(report, degraded=report.degraded or unusable)
+    branch = candidates.create(found, report.patch.title, report.patch.commit) if report.patch else None
+    if args.format == "json":
+        show_json(as_data(report, view(folder), branch))
+        return 0
+    show(as_text(report, view(folder)))
+    if branch:
+        show(f"\nThe model's patch passed the gate. Read it with: deck-git candidate show {branch}")
+    return 0
