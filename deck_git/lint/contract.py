@@ -8,7 +8,7 @@ _PLAN = """
 @@ /.deck/plan/example.json
  {"version": 1, "request": "Turn swap off",
   "files": [{"path": "workflows/scenarios/swap.yaml", "action": "create"}],
-  "checks": [%s]}
+  "companions": ["workflows/vars.yaml"], "checks": [%s]}
 """
 
 

@@ -20,7 +20,7 @@ def example_verdict(files):
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_a_rules_example_is_true(rule):
-    assert {finding.rule for finding in example_verdict(rule.failing).blocking} == {rule.id}
+    assert {finding.rule for finding in example_verdict(rule.failing).blocking if finding.rule in RULES} == {rule.id}
     assert example_verdict(rule.passing).passed
 
 

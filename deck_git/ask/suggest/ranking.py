@@ -19,8 +19,10 @@ WEAKEST = 0.2  # of the best score: below it, a match is one stray word
 MOST_WORDS = 200
 
 _FAMILY_NAMES = {
-    "debian": re.compile(r"\b(?:debian|ubuntu)\b|우분투|데비안", re.IGNORECASE | re.ASCII),
-    "rhel": re.compile(r"\b(?:rhel\d*|red ?hat|rocky|alma(?:linux)?|centos|fedora)\b|레드햇", re.IGNORECASE | re.ASCII),
+    "debian": re.compile(r"\b(?:debian|ubuntu)\d*\b|우분투|데비안", re.IGNORECASE | re.ASCII),
+    "rhel": re.compile(
+        r"\b(?:rhel|red ?hat|(?:rocky|alma)(?:linux)?|centos|fedora)\d*\b|레드햇", re.IGNORECASE | re.ASCII
+    ),
 }
 
 
@@ -49,8 +51,12 @@ def within_limits(item: Item, role: str | None, family: str | None) -> bool:
     return role in (None, *item.roles) and family in (None, *item.families)
 
 
+def families_named(request: str) -> list[str]:
+    return [family for family, names in _FAMILY_NAMES.items() if names.search(request)]
+
+
 def _family_named(request: str) -> str | None:
-    named = [family for family, names in _FAMILY_NAMES.items() if names.search(request)]
+    named = families_named(request)
     return named[0] if len(named) == 1 else None
 
 

@@ -1,0 +1,1 @@
+"""What code decides before any edit: the files, the questions and the checks."""

@@ -1,0 +1,82 @@
+"""The workspace that a request is about, and what a model may see of it."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from deck_git.deck.document import Document, read_document
+from deck_git.deck.layout import SETTINGS, WORKFLOWS
+from deck_git.deck.workflow import Workflow
+from deck_git.deck.workspace import Workspace
+from deck_git.errors import UnreadableError
+from deck_git.lint.analysis import Analysis
+from deck_git.masking import Masker, secrets_in
+from deck_git.plan.plan import is_yaml
+from deck_git.plan.scope import workflow_files
+from deck_git.snapshot import NEVER_SEARCHED, Entry, Snapshot, is_within
+
+
+class Anchor(NamedTuple):
+    """Where a person pointed. The path is relative to the workspace."""
+
+    path: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`root` is the workspace's folder in the snapshot, which may hold nothing yet. Paths are relative to it."""
+
+    snapshot: Snapshot
+    root: str = ""
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.snapshot, self.root)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.analysis.workspace
+
+    @cached_property
+    def files(self) -> list[str]:
+        return workflow_files(self.snapshot, self.root)
+
+    @property
+    def empty(self) -> bool:
+        return not any(map(is_yaml, self.files))
+
+    @cached_property
+    def masker(self) -> Masker:
+        """Also knows the secrets of vars files that no setting names."""
+        loaded = {self.name(document.path) for document in self.workspace.documents}
+        others = (self.document(path) for path in self.files if is_yaml(path) and path not in loaded)
+        return Masker([*self.analysis.masker.known, *secrets_in([each.value for each in others if each])])
+
+    @cached_property
+    def readable(self) -> list[str]:
+        """The rest of a repository can hold anything, so a model sees only workflows and settings."""
+        return [path for path in (*self.files, SETTINGS) if self._may_show(path)]
+
+    def _may_show(self, path: str) -> bool:
+        try:
+            real, entry = self.snapshot.resolve(self.path(path))
+        except UnreadableError:
+            return False
+        shared = is_yaml(real) and WORKFLOWS in real.split("/") and NEVER_SEARCHED.isdisjoint(real.split("/"))
+        return entry is Entry.FILE and (real == self.path(path) or is_within(real, self.path(WORKFLOWS)) or shared)
+
+    def path(self, name: str) -> str:
+        """A file's path in the snapshot."""
+        return posixpath.join(self.root, name)
+
+    def name(self, path: str) -> str:
+        """A snapshot's path as a path of the workspace."""
+        return posixpath.relpath(path, self.root or ".")
+
+    def document(self, name: str) -> Document | None:
+        return read_document(self.snapshot, self.path(name), strict=False)
+
+    def imported_by(self, workflow: Workflow) -> list[str]:
+        return [self.name(via.component.document.path) for via in workflow.imports if via.component]
