@@ -41,6 +41,10 @@ class Snapshot(ABC):
     def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Hear that these files are about to be read, for sources where one request beats many."""
 
+    def is_searched(self, folder: str) -> bool:
+        """False for a folder that git ignores."""
+        return True
+
     def why_absent(self, path: str) -> str | None:
         """What to do about a missing file that the user may believe is there."""
         return None
@@ -152,9 +156,6 @@ class Folder(Snapshot):
             children = (child for child, entry in entries.items() if entry is Entry.FOLDER and child not in skipped)
             pending += filter(self.is_searched, (posixpath.join(folder, child) for child in children))
 
-    def is_searched(self, folder: str) -> bool:
-        return True
-
 
 def _entry_of(item: os.DirEntry[str]) -> Entry:
     if item.is_symlink():
@@ -189,6 +190,9 @@ class Overlay(Snapshot):
     def folders_named(self, name: str, under: str = "") -> Iterable[str]:
         own = {path for path in self._own if posixpath.basename(path) == name and is_within(path, under)}
         return own.union(self.below.folders_named(name, under) if self.below else ())
+
+    def is_searched(self, folder: str) -> bool:
+        return not self.below or self.below.is_searched(folder)
 
     def prefetch(self, paths: Iterable[str]) -> None:
         if self.below:

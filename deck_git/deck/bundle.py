@@ -59,7 +59,7 @@ class Bundle:
         later: dict[str, list[Prepared]] = {}
         for each in reversed(self.made):
             if path := each.artifact.path:
-                over = (other for folder in _and_above(path) for other in reversed(later.get(folder, ())))
+                over = (other for folder in and_above(path) for other in reversed(later.get(folder, ())))
                 if found := next((other for other in over if _replaces(other, each)), None):
                     pairs.append((each, found))
                 later.setdefault(path, []).append(each)
@@ -86,7 +86,8 @@ def _artifacts(visit: "Visit", targets: Targets) -> Iterator[Prepared]:
     return (Prepared(artifact, visit, alike) for artifact, alike in where.items())
 
 
-def _and_above(path: str) -> Iterator[str]:
+def and_above(path: str) -> Iterator[str]:
+    """A path, and each folder that it lies in."""
     while path.strip("/"):
         yield path
         path = posixpath.dirname(path)

@@ -82,6 +82,16 @@ class Fleet:
         found = ([name for on, name in spread.variants if on & targets] for spread in (self.by_family, self.by_arch))
         return [names[0] for names in found if len(names) == 1]
 
+    def only_family(self, targets: Targets) -> str | None:
+        """The OS family, if the targets all have the same."""
+        families = [family for on, family in self.by_family.variants if on & targets]
+        return families[0] if len(families) == 1 else None
+
+    def on_other_arch(self, targets: Targets) -> Targets:
+        """The same hosts and OS families, each with the other architecture."""
+        lower = self.by_arch.variants[0][0]
+        return (targets & lower) << 1 | (targets & ~lower) >> 1
+
     def named(self, patterns: Iterable[str]) -> Targets:
         matched = {
             host

@@ -68,6 +68,7 @@ class Phase(NamedTuple):
     name: str
     imports: list[Import]
     steps: list[Step]
+    parallelism: int = 0  # how many steps of a group run at once; 0 for all
 
 
 class Use(NamedTuple):
@@ -96,7 +97,8 @@ class Workflow:
         for index, raw in enumerate(written):
             place = root.at("phases", index)
             imports = list(_imports(place, raw, find))
-            self.phases.append(Phase(place, _typed(raw, "name", str), imports, _steps(place, raw)))
+            title, parallelism = _typed(raw, "name", str), _typed(raw, "maxParallelism", int)
+            self.phases.append(Phase(place, title, imports, _steps(place, raw), parallelism))
         if steps := _steps(root, document.value):
             self.phases.append(Phase(root, "default", [], steps))
 

@@ -97,7 +97,8 @@ def compare(before: Analysis | None, after: Analysis | None, step: str | None = 
 
 
 def _sources(side: Analysis) -> object:
-    return side.workspace.settings, [(document.path, document.text) for document in side.workspace.documents]
+    documents = (side.settings_file.document, *side.workspace.documents)
+    return [(document.path, document.text) for document in documents if document]
 
 
 def _walks(side: Analysis | None) -> dict[tuple[str, str], Walk]:

@@ -6,7 +6,7 @@ from functools import partial
 from deck_git.deck.guards import spelt_out
 from deck_git.deck.scope import Scope
 from deck_git.deck.spread import Probe, explore, spread_of
-from deck_git.deck.values import Value, follow
+from deck_git.deck.values import Value
 from deck_git.deck.walk import Guard, Rendered, Visit, Walk
 
 
@@ -35,8 +35,6 @@ def parallel_batches(walk: Walk, steps: Container[str]) -> dict[str, dict[str, V
     for batch in walk.workflow.batches:
         together = sorted(use.step.id for use in batch if use.step.id in steps) if len(batch) > 1 else []
         if len(together) > 1:
-            place = batch[0].phase.place
-            limit = follow(place.document.value, place.path)[1].get("maxParallelism")
-            shared = {"parallelGroup": ", ".join(together), "maxParallelism": limit or None}
+            shared = {"parallelGroup": ", ".join(together), "maxParallelism": batch[0].phase.parallelism or None}
             batches |= dict.fromkeys(together, shared)
     return batches

@@ -1,0 +1,142 @@
+"""What a scenario takes from the bundle, against what prepare puts in it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from deck_git.deck.field import Field
+from deck_git.deck.fleet import Fleet
+from deck_git.deck.spread import ALL, Probe, Targets, explore
+from deck_git.deck.values import Path
+from deck_git.deck.walk import DryRun, Rendered, Visit
+from deck_git.deck.workflow import Step
+from deck_git.lint.dry_run.bundle_needs import Address, Need, command_line, needs
+from deck_git.lint.dry_run.bundle_stock import Stock
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, check, declare
+
+declare(
+    "not-in-bundle",
+    Severity.BLOCKING,
+    """A scenario takes a file, an image or packages from the bundle, and prepare does not put them there. Prepare
+writes under `outputs/`, which neither `source.bundle` nor LoadImage's `sourceDir` adds. It is advice where something
+else may supply the file: another source, or a Command.
+
+ - id: install
+   kind: CopyFile
+   spec:
+-    source: {path: "{{ .context.paths.bundleRoot }}/outputs/files/tools"}
++    source: {path: "{{ .context.paths.bundleRoot }}/outputs/files/tool"}
+     path: /srv/tool
+@@ prepare.yaml
+ - {id: fetch, kind: DownloadFile, spec: {source: {path: seed/tool}}}
+""",
+)
+declare(
+    "not-on-server",
+    Severity.ADVISORY,
+    """A URL has the form of one that Deck's server answers from the bundle, but prepare does not make that file and no
+scenario publishes it. Something else may fill the server, so this is advice.
+
+ - id: install
+   kind: CopyFile
+   spec:
+-    source: {url: "http://10.0.0.5:8080/outputs/files/tool"}
++    source: {url: "http://10.0.0.5:8080/files/tool"}
+     path: /srv/tool
+@@ prepare.yaml
+ - {id: fetch, kind: DownloadFile, spec: {source: {path: seed/tool}}}
+""",
+)
+
+_OTHER_ARCH = {"amd64": "arm64", "arm64": "amd64", "x86_64": "aarch64", "aarch64": "x86_64"}
+
+
+class _Miss(NamedTuple):
+    need: Need
+    place: Address  # the first that the step tries
+    targets: Targets
+
+
+@check
+def misses(dry_run: DryRun) -> Iterator[Problem]:
+    if not (dry_run.bundle and dry_run.bundle.readable):
+        return
+    stock = Stock(dry_run, dry_run.bundle)
+    # Advice with one cause, a step that prepare skips, is given at the first step that it affects.
+    told: dict[str, Step] = {}
+    explain = cache(partial(_problem, stock))
+    for rendered in dry_run.rendered:
+        for found in _misses(rendered, stock, dry_run.fleet):
+            for visit in rendered.visits:
+                targets = 0 if visit.walk is dry_run.prepare else _failing(visit, found, stock)
+                if not targets:
+                    continue
+                miss = next(miss for miss in found if miss.targets & targets)
+                problem, skipped = explain(rendered.step, miss.need, miss.place)
+                if skipped and told.setdefault(skipped, rendered.step) is not rendered.step:
+                    continue
+                if problem.severity is Severity.BLOCKING and _may_be_made(visit, miss.place):
+                    problem = problem._replace(severity=Severity.ADVISORY)
+                yield problem._replace(workflow=visit.walk.workflow, targets=targets)
+
+
+def _misses(rendered: Rendered, stock: Stock, fleet: Fleet) -> Iterable[list[_Miss]]:
+    """Those of each field."""
+
+    def taken(probe: Probe) -> list[Need]:
+        return list(needs(rendered.kind, Field(rendered.spec, probe)))
+
+    found: dict[Path, list[_Miss]] = {}
+    for targets, wanted in explore(rendered.runs, taken):
+        for need in wanted:
+            need = need._replace(family=need.family or fleet.only_family(rendered.runs))
+            places = [place for place in need.places if place]
+            # A guess or a URL says too little, if the step has somewhere else to look.
+            telling = all(need.places) or places[0].way == "path"
+            if telling and not any(stock.has(need, place) for place in places):
+                found.setdefault(need.field, []).append(_Miss(need, places[0], targets))
+    return found.values()
+
+
+def _failing(visit: Visit, found: list[_Miss], stock: Stock) -> Targets:
+    """A bundle for one architecture is no fault, unless the settings say that the other runs the scenario."""
+    fleet, targets = visit.walk.scope.fleet, 0
+    for miss in found:
+        # Where a scenario is not meant to run, only what is certain is worth a word.
+        targets |= miss.targets & visit.runs & (ALL if miss.need.certain else visit.walk.meant)
+    if not targets or fleet.assignment(visit.walk.workflow.name).arch:
+        return targets
+    twins = fleet.on_other_arch(targets)
+    excused = fleet.on_other_arch(twins & visit.runs & ~targets)
+    for miss in found if twins & ~visit.runs else ():
+        other = re.sub("|".join(_OTHER_ARCH), lambda word: _OTHER_ARCH[word[0]], miss.place.path)
+        if stock.has(miss.need, miss.place._replace(path=other)):
+            excused |= miss.targets & fleet.on_other_arch(twins & ~visit.runs)
+    return targets & ~excused
+
+
+def _problem(stock: Stock, step: Step, need: Need, place: Address) -> tuple[Problem, str | None]:
+    """For advice, also the step of prepare that is its cause by being skipped."""
+    wanted = {"packages": "packages in ", "repository": "repository at "}.get(need.what, "")
+    if place.way == "url":
+        rule, message = "not-on-server", f"the bundle has no {wanted}/{place.path} to serve"
+    else:
+        rule, message = "not-in-bundle", f"the bundle has no {wanted}{place.path}"
+    severity = Severity.BLOCKING if need.certain else Severity.ADVISORY
+    problem = Problem(step.place.at("spec", *need.field), message, stock.hint(need, place), None, severity, rule=rule)
+    skipped = None if need.certain else stock.skipped_maker(place)
+    return problem, skipped.step_id if skipped else None
+
+
+def _may_be_made(visit: Visit, place: Address) -> bool:
+    """Whether an earlier Command names the path or its own folder. What a Command does is not known."""
+    folder = place.path.rpartition("/")[0]
+    named = re.escape(place.path) + (rf"|{re.escape(folder)}/?(?![\w./-])" if "/" in folder else "")
+
+    def names_it(command: Visit, probe: Probe) -> bool:
+        return bool(re.search(named, command_line(Field(command.rendered.spec, probe)["command"].value)))
+
+    earlier = (each for each in visit.walk.by_kind.get("Command", ()) if each.number < visit.number)
+    return any(found for each in earlier for _, found in explore(each.runs & visit.runs, partial(names_it, each)))

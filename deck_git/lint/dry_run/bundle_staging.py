@@ -1,0 +1,34 @@
+"""Steps that copy out of the bundle at the same time."""
+
+from collections.abc import Iterator
+
+from deck_git.deck.run import Run
+from deck_git.deck.walk import DryRun
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, each_run, rule
+
+_STAGED_AS = {"CopyFile": "copy.bin", "ExtractArchive": "archive.bin"}
+
+
+@rule("bundle-source-race", Severity.ADVISORY)
+def bundle_source_race(dry_run: DryRun) -> Iterator[Problem]:
+    """Deck passes every `source.bundle` through one file of a fixed name. Two such steps that run at the same time can
+    each get the other's file.
+
+     - {id: one, kind: CopyFile, parallelGroup: tools, spec: {source: {bundle: {root: files, path: a}}, path: /srv/a}}
+    -- {id: two, kind: CopyFile, parallelGroup: tools, spec: {source: {bundle: {root: files, path: b}}, path: /srv/b}}
+    +- {id: two, kind: CopyFile, spec: {source: {bundle: {root: files, path: b}}, path: /srv/b}}
+    """
+    grouped = (rendered for rendered in dry_run.rendered_of_kind(*_STAGED_AS) if rendered.step.group)
+    return each_run(dict.fromkeys(visit.walk for rendered in grouped for visit in rendered.visits), _racing)
+
+
+def _racing(run: Run) -> Iterator[Problem]:
+    first: dict[object, str] = {}
+    for step in run.steps_of_kind(*_STAGED_AS):
+        use, source = step.visit.use, step.spec["source"]["bundle"]
+        if use.step.group and use.phase.parallelism != 1 and not source.blank:
+            other = first.setdefault((step.phase, use.step.group, step.kind.name), step.id)
+            if other != step.id:
+                message = f"this and step {other} both write {_STAGED_AS[step.kind.name]} at the same time"
+                yield Problem(step.place(source), message, "use source.path, or take one out of the parallelGroup")

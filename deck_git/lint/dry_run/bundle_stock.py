@@ -1,0 +1,199 @@
+"""Whether the bundle has what a step needs, and what was probably meant where it has not."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from deck_git.deck.bundle import Bundle, Prepared, and_above
+from deck_git.deck.field import Field
+from deck_git.deck.layout import OUTPUTS, SETTINGS
+from deck_git.deck.spelling import guess, listed
+from deck_git.deck.spread import Probe, explore, variants_of
+from deck_git.deck.values import Value, dotted, leaves
+from deck_git.deck.walk import DryRun, Rendered
+from deck_git.lint.dry_run.bundle_needs import Address, Need, address, as_text
+from deck_git.snapshot import is_within
+
+# Prepare always writes these: the launcher, Deck's own programs and the manifest.
+ALWAYS = ("deck", "outputs/bin", ".deck")
+_FOLDERS = {"file": "outputs/files", "image": "outputs/images", "packages": "outputs/packages"}
+_SUFFIXES = {"debian": (".deb",), "rhel": (".rpm",), None: (".deb", ".rpm")}
+
+
+def from_root(prepared: Prepared) -> str:
+    return f"{OUTPUTS}/{prepared.artifact.path}"
+
+
+class Stock:
+    """Paths here start at the bundle's root."""
+
+    def __init__(self, dry_run: DryRun, bundle: Bundle) -> None:
+        self._dry_run, self._bundle = dry_run, bundle
+        self._unknown = {_FOLDERS[each.artifact.type] for each in bundle.contents if not each.artifact.path}
+        self._at = {from_root(each): each for each in bundle.contents if each.artifact.path}
+        self._below: dict[str, list[Prepared]] = {}
+        for path, each in self._at.items():
+            for folder in and_above(path):
+                self._below.setdefault(folder, []).append(each)
+
+    def has(self, need: Need, place: Address) -> bool:
+        """Or may have. The server looks under outputs/ first, and then beside it."""
+        paths = [place.path]
+        if place.way == "url":
+            paths = [] if is_within(place.path, OUTPUTS) else [f"{OUTPUTS}/{place.path}", place.path]
+        if any(self._prepared(need, path) or self._committed(path) for path in paths):
+            return True
+        return bool(paths) and self._published(place)
+
+    def overlapping(self, path: str) -> list[Prepared]:
+        """What lies at or below a path, or else the folder of packages that it lies in."""
+        around = (self._at[folder] for folder in and_above(path) if folder in self._at)
+        return self._below.get(path) or [each for each in around if each.artifact.type == "packages"]
+
+    def _prepared(self, need: Need, path: str) -> bool:
+        if any(is_within(path, folder) or is_within(folder, path) for folder in self._unknown):
+            return True
+        artifacts = [each.artifact for each in self.overlapping(path)]
+        if need.what == "repository":
+            exact = self._at.get(path)
+            by_hand = any(str(each.path).endswith(("Packages", "Packages.gz", "repomd.xml")) for each in artifacts)
+            return by_hand or (exact is not None and exact.artifact.indexed is not False)
+        if need.what == "packages":
+            return any(
+                not need.family or each.family in (need.family, None)
+                if each.type == "packages"
+                else str(each.path).lower().endswith(_SUFFIXES[need.family])
+                for each in artifacts
+            )
+        return bool(artifacts) or any(is_within(path, own) for own in ALWAYS)
+
+    def _committed(self, path: str) -> bool:
+        """What an earlier `deck prepare` left in a folder that git ignores does not count."""
+        workspace = self._dry_run.workspace
+        snapshot, full = workspace.snapshot, workspace.path(path)
+        return snapshot.entry(full) is not None and all(map(snapshot.is_searched, and_above(full)))
+
+    def _published(self, place: Address) -> bool:
+        """Whether some scenario writes it. The server's root may be any folder."""
+        files, folders = self._written
+        if place.way == "url":
+            ends = (f"/{place.path}", *(f"/{folder}" for folder in and_above(place.path)))
+            named = rf"(?<!\S)(?![^\s]*://)\S*/{re.escape(place.path)}(?![\w.-])"
+            commanded = any(place.path in word and re.search(named, word) for word in self._command_words)
+            return (
+                commanded
+                or any(f"/{each}".endswith(ends[0]) for each in files)
+                or any(f"/{each}".endswith(ends) for each in folders)
+            )
+        inside = [found.path for each in files if (found := address(each))]
+        filled = [found.path for each in folders if (found := address(each))]
+        return any(is_within(each, place.path) for each in inside) or any(
+            is_within(place.path, each) for each in filled
+        )
+
+    @cached_property
+    def _written(self) -> tuple[set[str], set[str]]:
+        """The paths that scenarios write, and those of them that are folders which a step fills."""
+        files: set[str] = set()
+        folders: set[str] = set()
+        for rendered in self._dry_run.rendered:
+            for _, (paths, fills) in explore(rendered.runs, partial(_writes, rendered)):
+                files.update(paths)
+                folders.update(paths if fills else ())
+        return files, folders
+
+    @cached_property
+    def _command_words(self) -> set[str]:
+        commands = (rendered.spec.get("command") for rendered in self._dry_run.rendered_of_kind("Command"))
+        values = (value for command in commands for _, leaf in leaves(command) for _, value in variants_of(leaf))
+        return {as_text(word) for value in values for _, word in leaves(value)}
+
+    def skipped_maker(self, place: Address) -> Prepared | None:
+        """The artifact that a step of prepare would make here, were it not skipped."""
+        wanted = _under_outputs(place)
+        exact = (each for each in self._bundle.skipped if each.artifact.path and _holds(each, wanted))
+        # The variable that switches a step off is often blank in its paths too.
+        near = (each for each in self._bundle.skipped if each.artifact.path and _lacks_a_piece(from_root(each), wanted))
+        return next(exact, None) or next(near, None)
+
+    def hint(self, need: Need, place: Address) -> str | None:
+        return next(self._hints(need, place), None)
+
+    def _hints(self, need: Need, place: Address) -> Iterator[str]:
+        wanted, workspace = _under_outputs(place), self._dry_run.workspace
+        if place.way == "url" and is_within(place.path, OUTPUTS):
+            yield "leave out outputs/: the server has no such address, and serves what is in it from its top"
+        if need.field == ("sourceDir",):
+            folders = sorted({posixpath.dirname(from_root(each)) for each in self._bundle.of_type("image")})
+            start = "sourceDir starts at the bundle's root"
+            yield f"{start}; write {listed(folders, 'or', 3)}" if folders else "prepare downloads no image"
+        if place.way != "url" and wanted != place.path and self._prepared(need, wanted):
+            instead = "source.bundle cannot reach outputs/; set source.path to" if "bundle" in need.field else "write"
+            yield f'{instead} "{{{{ .context.paths.bundleRoot }}}}/{wanted}"'
+        if skipped := self.skipped_maker(place):
+            reads = (
+                path[1:] for guard in skipped.visit.guards for path in guard.outcome.reads if path[:1] == ("vars",)
+            )
+            names = listed([dotted(path) for path in dict.fromkeys(reads)]) or "what it is given"
+            yield (
+                f"prepare skips step {skipped.step_id} ({skipped.visit.use.step.place}); "
+                f"if you run it with --var, set {names} under prepareVars in {SETTINGS}"
+            )
+        for earlier, later in self._bundle.replaced:
+            if _holds(earlier, wanted):
+                yield f"step {later.step_id} of prepare wipes what {earlier.step_id} put there"
+        if need.what == "repository" and wanted in self._at:
+            yield f"step {self._at[wanted].step_id} of prepare writes no index there; set repo.generate: true"
+        if absent := workspace.snapshot.why_absent(workspace.path(place.path)) if wanted == place.path else None:
+            yield from [] if is_within(wanted, OUTPUTS) else [absent]
+        yield from self._nearest(need, place, wanted)
+
+    def _nearest(self, need: Need, place: Address, wanted: str) -> Iterator[str]:
+        type = {"repository": "packages", "mention": "file"}.get(need.what, need.what)
+        made = {from_root(each): each for each in self._bundle.of_type(type) if each.artifact.path}
+        name = posixpath.basename(wanted)
+        names = {posixpath.basename(path): path for path in made}
+        guessed = None if name in names else guess(name, names)
+        if path := names.get(guessed.name if guessed else name):
+            each = made[path]
+            if type == "image":
+                platform = f"for {each.artifact.platform}" if each.artifact.platform else "with no platforms"
+                what = f"{each.artifact.origin} {platform} in {posixpath.dirname(path)}"
+                yield f"step {each.step_id} of prepare saves {what}; spelling and platforms must be the same"
+            else:
+                yield f"step {each.step_id} of prepare makes {_as_named(place, path)}"
+        if made:
+            yield f"prepare makes {listed([_as_named(place, path) for path in made], most=3)}"
+        yield f"add a Download{type.removesuffix('s').title()} step to prepare.yaml"
+
+
+def _as_named(place: Address, path: str) -> str:
+    return path.removeprefix(OUTPUTS) if place.way == "url" else path
+
+
+def _under_outputs(place: Address) -> str:
+    return place.path if place.path.partition("/")[0] in (OUTPUTS, "workflows") else f"{OUTPUTS}/{place.path}"
+
+
+def _holds(prepared: Prepared, path: str) -> bool:
+    return is_within(path, from_root(prepared)) or is_within(from_root(prepared), path)
+
+
+def _lacks_a_piece(shorter: str, path: str) -> bool:
+    cut = next(
+        (index for index, pair in enumerate(zip(shorter, path, strict=False)) if pair[0] != pair[1]), len(shorter)
+    )
+    return len(shorter) < len(path) and path.endswith(shorter[cut:])
+
+
+def _writes(rendered: Rendered, probe: Probe) -> tuple[list[str], bool]:
+    touches = list(rendered.kind.touches(Field(rendered.spec, probe)))
+    paths = [touch.field.through(_in_served_folder) for touch in touches if touch.verb == "writes"]
+    return [path for path in paths if path], any(touch.verb == "makes-folder" for touch in touches)
+
+
+def _in_served_folder(value: Value) -> str:
+    path = as_text(value)
+    served = address(path) or any(f"/{name}" in path for name in ("files", "images", "packages"))
+    return posixpath.normpath(path) if served and "://" not in path else ""
