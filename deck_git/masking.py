@@ -48,10 +48,17 @@ _SHAPES = (
     ),
     ("a password in a URL", r"://[^\s/:@]*+:((?:[^\s/@\"']++@(?=[^\s/@\"']*+@))*+[^\s/@\"']++)@"),
     ("a password", r"(?<!\S)(?:-u|--user|--(?:src-|dest-)?creds)[ =][\"']?[\w.@-]++:(?!\d++(?!\S)|//)([^\s\"']++)"),
+    ("a password", r"(?:sshpass| login(?: [^\s;&|]++){0,6}?) -p[ =][\"']?([^\s\"']++)"),
     (
         "an authorization header",
         r"(?i)authorization[\"']?[ \t]*+[:=][ \t]*+[\"']?(?:(?:bearer|basic|token)[ \t]++)?+([^\s\"'\\]++)",
     ),
+)
+# Every secret name and every shape but the bootstrap token holds one of these, in lower case.
+_CUES = (
+    *("pass", "pw", "cred", "token", "secret", "key", "authorization", "@", "-u", "login"),
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "sk-", "xox", "hvs.", "aiza", "hf_", "npm_"),
+    *("akia", "asia", "eyj"),
 )
 _ASSIGNMENT = (
     r"(?<![\w-])(?:(?P<flag>--[\w-]++)[ \t]++(?!-)"
@@ -66,22 +73,35 @@ _BLOCK_START = r"([|>][+\d-]{0,2}|&[\w-]++)?[ \t]*+(?:#[^\n]*+)?\r?\n"
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
+    """The words of a name in any style of case, in lower case and with a space between them."""
     return " ".join(re.findall(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]*", name[-80:])).lower()
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a key, variable or flag of this name holds a secret itself, not a fact about one."""
-    return re.search(_SECRET_NAME, _words(name)) is not None
+    return re.search(_SECRET_NAME, words_of(name)) is not None
 
 
 def _holds_secret(key: object, inside_secret: bool) -> bool:
-    return is_secret_name(str(key)) or (inside_secret and not re.search(_DESCRIPTIVE_NAME, _words(str(key))))
+    return is_secret_name(str(key)) or (inside_secret and not re.search(_DESCRIPTIVE_NAME, words_of(str(key))))
 
 
 def _is_literal(value: object) -> bool:
     return isinstance(value, str | int | float) and not re.fullmatch(_NOT_LITERAL, str(value))
+
+
+def may_hold_secret(text: str) -> bool:
+    """A quick test that spares most text the patterns, and most runs their compiling."""
+    lower = text.lower()
+    return any(map(lower.__contains__, _CUES)) or re.search(r"\.[a-z0-9]{16}\b", text) is not None
+
+
+def secret_arguments(words: Iterable[object]) -> list[str]:
+    """The secrets in a command that is a list of words, where `--password` and its value are two items."""
+    line = " ".join(word for word in words if isinstance(word, str))
+    return [line[start:end] for start, end, _ in secret_spans(line)] if may_hold_secret(line) else []
 
 
 def secrets_in(value: object) -> set[str]:
@@ -100,6 +120,7 @@ def secrets_in(value: object) -> set[str]:
                 pending.extend((child, _holds_secret(key, secret)) for key, child in item.items())
             else:
                 pending.extend((child, secret) for child in item)
+                found.update(secret_arguments(item))
     return found
 
 

@@ -7,6 +7,7 @@ from deck_git.deck.spread import Probe, Spread, mapped
 from deck_git.deck.values import Path, Unknown, Value
 
 T = TypeVar("T")
+_FEW = 16
 
 
 class Field:
@@ -31,6 +32,14 @@ class Field:
             result: T = self._probe.pick(self._node.map(function, *args))
             return result
         return function(self.value, *args)
+
+    def sample(self, function: Callable[..., T], *args: Hashable) -> T:
+        """As `through`, but among many answers one stands for all, so the hosts stay together. For advice only."""
+        answers = self._node.map(function, *args) if type(self._node) is Spread else None
+        if type(answers) is Spread and len(answers.variants) > _FEW:
+            result: T = answers.variants[-1][1]
+            return result
+        return self.through(function, *args)
 
     @property
     def value(self) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from deck_git.deck.catalog import Touch
 from deck_git.deck.document import Place
 from deck_git.deck.field import Field
-from deck_git.deck.spread import Probe
+from deck_git.deck.spread import Probe, Targets
 from deck_git.deck.values import Path, Value
 from deck_git.deck.walk import Visit, Walk
 
@@ -56,6 +56,10 @@ class Run:
 
     def first(self, wanted: Callable[[RunStep], object], *kinds: str) -> RunStep | None:
         return next(filter(wanted, self.steps_of_kind(*kinds) if kinds else self.steps), None)
+
+    def step_at(self, visit: Visit, targets: Targets) -> RunStep | None:
+        """The step of a visit, if the target runs it and is one of these."""
+        return RunStep(visit, self._probe) if self._probe.among(visit.runs & targets) else None
 
     @property
     def family(self) -> str:

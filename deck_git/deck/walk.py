@@ -110,6 +110,7 @@ class DryRun:
         self.workspace, self._given = workspace, given
         self.fleet = Fleet(workspace.variables, workspace.settings)
         self.rendered: list[Rendered] = []
+        self.derived: dict[object, Value] = {}  # what several rules need, by the function that works it out
         self._texts: Shared[Outcome] = Shared()
         self._conditions: Shared[Outcome] = Shared()
         self._steps: Shared[Rendered] = Shared()

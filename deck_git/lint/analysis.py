@@ -135,7 +135,7 @@ class Analysis:
             targets |= sighting.targets
         document, span, mask = problem.place.document, problem.place.span, self.masker.mask
         line, column = document.position(span.start)
-        source = self._shown_lines(document)[line - 1][:_LONGEST_LINE].rstrip("\r")
+        source = "" if problem.secret else self._shown_lines(document)[line - 1][:_LONGEST_LINE].rstrip("\r")
         return Finding(
             problem.rule,
             Severity.BLOCKING if self.options.strict else severity,

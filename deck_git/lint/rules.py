@@ -58,6 +58,7 @@ class Problem(NamedTuple):
     fix: Edit | None = None
     severity: Severity | None = None  # where it is not the rule's own
     cause: str = ""  # tells apart problems of one rule at one place
+    secret: bool = False  # its line holds a secret, and is not shown
     # Filled in for run and step rules:
     workflow: Workflow | None = None
     targets: Targets = 0
@@ -128,13 +129,34 @@ def each_run(walks: Iterable[Walk], function: Checker[Run]) -> Iterator[Problem]
 
 
 def each_step(dry_run: DryRun, function: Checker[RunStep], kinds: Iterable[str] = ()) -> Iterator[Problem]:
-    def look(rendered: Rendered, probe: Probe) -> list[Problem]:
+    for rendered, targets, problem in survey(dry_run, function, kinds):
+        yield from where_it_runs(rendered, targets, problem)
+
+
+def survey(
+    dry_run: DryRun, function: Callable[[RunStep], Iterable[T]], kinds: Iterable[str]
+) -> Iterator[tuple[Rendered, Targets, T]]:
+    """Each thing that a function says of a rendered step, with the targets for which it says so."""
+
+    def look(rendered: Rendered, probe: Probe) -> list[T]:
         return list(function(RunStep(rendered.visits[0], probe)))
 
     for rendered in dry_run.rendered_of_kind(*kinds):
-        for targets, problems in explore(rendered.runs, partial(look, rendered)):
-            for problem in problems:
-                yield from where_it_runs(rendered, targets, problem)
+        for targets, answers in explore(rendered.runs, partial(look, rendered)):
+            for answer in answers:
+                yield rendered, targets, answer
+
+
+def once(function: Callable[[DryRun], T]) -> Callable[[DryRun], T]:
+    """Keeps a function's result with the dry run that it is about."""
+
+    def kept(dry_run: DryRun) -> T:
+        if function not in dry_run.derived:
+            dry_run.derived[function] = function(dry_run)
+        result: T = dry_run.derived[function]
+        return result
+
+    return kept
 
 
 def where_it_runs(rendered: Rendered, targets: Targets, problem: Problem) -> Iterator[Problem]:
