@@ -1,0 +1,145 @@
+"""Scenarios that want another version or architecture than the bundle holds."""
+
+import re
+from collections.abc import Iterator
+
+from deck_git.deck.catalog import Artifact
+from deck_git.deck.field import Field
+from deck_git.deck.run import Run, RunStep
+from deck_git.deck.spelling import listed
+from deck_git.deck.values import Value
+from deck_git.deck.walk import DryRun
+from deck_git.lint.critic.milestones import INSTALLS
+from deck_git.lint.critic.shell import as_word
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, each_run, once, rule, step_rule
+
+_SPELLINGS = {"amd64": ("amd64", "x86_64"), "arm64": ("arm64", "aarch64")}
+_VERSION = r"(?<![0-9.])1\.[0-9]+\.[0-9]+"
+
+
+@step_rule("version-not-prepared", Severity.ADVISORY, "InitKubeadm", "UpgradeKubeadm", "CheckKubernetesCluster")
+def version_not_prepared(step: RunStep) -> Iterator[Problem]:
+    """A step names a version of Kubernetes other than that of the prepared images or, with none, of the prepared
+    kubeadm. kubeadm then tries to pull its images from the internet.
+
+    -- {id: init, kind: InitKubeadm, spec: {kubernetesVersion: v1.31.0, outputJoinFile: /root/join.txt}}
+    +- {id: init, kind: InitKubeadm, spec: {kubernetesVersion: v1.31.2, outputJoinFile: /root/join.txt}}
+    @@ prepare.yaml
+     - {id: images, kind: DownloadImage, spec: {images: ["registry.k8s.io/kube-apiserver:v1.31.2"]}}
+    """
+    prepared = _prepared_versions(step.visit.walk.dry_run)
+    for field, text in _versions_named(step.spec) if prepared else ():
+        if (wanted := _version(text)) and wanted not in prepared:
+            message = f"needs Kubernetes {wanted}, but prepare downloads {listed(sorted(prepared))}"
+            yield Problem(step.place(field), message, "have both read one variable in vars.yaml")
+            return
+
+
+def _versions_named(spec: Field) -> Iterator[tuple[Field, str]]:
+    for field in (spec["kubernetesVersion"], spec["versions"]["server"]):
+        yield field, field.text or ""
+    arguments = " ".join(word.sample(as_word) for word in spec["extraArgs"].children())
+    yield spec["extraArgs"], _word_after("--kubernetes-version", arguments.replace("=", " "))
+    yield spec["configTemplate"], _word_after("kubernetesVersion:", spec["configTemplate"].sample(as_word))
+
+
+def _word_after(name: str, text: str) -> str:
+    return "".join(text.partition(name)[2].split(maxsplit=1)[:1])
+
+
+def _version(text: str) -> str:
+    found = re.search(_VERSION, text)
+    return f"v{found[0]}" if found else ""
+
+
+@once
+def _prepared_versions(dry_run: DryRun) -> set[str]:
+    """Empty if one is in doubt. A step that prepare skips counts, since `--var` may bring it in."""
+    bundle = dry_run.bundle
+    if not bundle or not bundle.readable:
+        return set()
+    artifacts = [each.artifact for each in (*bundle.made, *bundle.skipped)]
+    if any(each.origin.startswith("<") for each in artifacts):
+        return set()
+    images = [each.origin.partition("/kube-apiserver")[2] for each in artifacts if "/kube-apiserver" in each.origin]
+    programs = [each.origin.rpartition("/release")[2] for each in artifacts if each.origin.endswith("/kubeadm")]
+    packages = [name for each in artifacts for name in each.packages if name and name.startswith("kubeadm")]
+    versions = set(map(_version, images or programs + packages))
+    return set() if "" in versions else versions
+
+
+@rule("architecture-not-prepared", Severity.ADVISORY)
+def architecture_not_prepared(dry_run: DryRun) -> Iterator[Problem]:
+    """A host gets a file, images or packages that were prepared for another architecture. A host's own is known from
+    the settings, its `arch` variable or the step's condition. With none of these, one architecture is no fault.
+
+     - id: install-runc
+       kind: CopyFile
+       spec: {source: {path: "{{ .context.paths.bundleRoot }}/outputs/files/runc"}, path: /usr/bin/runc, mode: "0755"}
+    @@ prepare.yaml
+    -- {id: runc, kind: DownloadFile, spec: {source: {path: vendor/runc.amd64}, outputPath: files/runc}}
+    +- {id: runc, kind: DownloadFile, spec: {source: {path: vendor/runc.arm64}, outputPath: files/runc}}
+    @@ /.deck-git.yaml
+     scenarios:
+       apply: {arch: [arm64]}
+    """
+    for each in dry_run.bundle.of_type("file") if dry_run.bundle else ():
+        made, named = _architecture_of(each.artifact), _architecture(each.artifact.path)
+        if made and named and made != named:
+            message = f"saves a file for {made} under a name that says {named}"
+            yield Problem(each.place, message, "mend the source or the name", workflow=each.visit.walk.workflow)
+    if _prepared_architectures(dry_run):
+        yield from each_run(dry_run.scenarios, _misfits)
+
+
+def _misfits(run: Run) -> Iterator[Problem]:
+    prepared, fleet = _prepared_architectures(run.walk.dry_run), run.walk.scope.fleet
+    declared = _architecture(run.variable("arch") or run.variable("architecture"))
+    assigned = fleet.assignment(run.walk.workflow.name).arch
+    for kind in ("CopyFile", "ExtractArchive", "LoadImage", *INSTALLS):
+        guarded = any(visit.guards for visit in run.walk.by_kind.get(kind, ()))
+        for step in run.steps_of_kind(kind) if declared or assigned or guarded else ():
+            only = [arch for targets, arch in fleet.by_arch.variants if targets & step.visit.runs]
+            if not (declared or assigned or len(only) == 1):
+                continue
+            what = _taken(step)
+            if (made := prepared.get(what)) and made != run.arch and declared in ("", run.arch):
+                message = f"runs on {run.arch}, but prepare downloads {what} only for {made}"
+                yield Problem(step.place(), message, f"prepare for {run.arch} too")
+
+
+def _taken(step: RunStep) -> str:
+    """What a step may take from the bundle: a file by its path there, "images" or "packages"."""
+    if step.kind.name not in ("CopyFile", "ExtractArchive"):
+        return "images" if step.kind.name == "LoadImage" else "packages"
+    source = step.spec["source"]
+    return source["path"].sample(_bundle_path) or source["url"].sample(_bundle_path)
+
+
+def _bundle_path(value: Value) -> str:
+    _, found, rest = f"/{as_word(value)}".partition("/files/")
+    return f"files/{rest}" if found else ""
+
+
+@once
+def _prepared_architectures(dry_run: DryRun) -> dict[str, str]:
+    """Of what `_taken` names, where that is prepared for one architecture alone."""
+    found: dict[str, set[str]] = {}
+    for each in dry_run.bundle.contents if dry_run.bundle and dry_run.bundle.readable else ():
+        artifact = each.artifact
+        what = {"image": "images", "packages": "packages"}.get(artifact.type, artifact.path)
+        if what:
+            found.setdefault(what, set()).add(_architecture_of(artifact))
+    return {what: made for what, (made, *others) in found.items() if made and not others}
+
+
+def _architecture_of(artifact: Artifact) -> str:
+    return _architecture(artifact.origin if artifact.type == "file" else artifact.platform)
+
+
+def _architecture(value: Value) -> str:
+    """The one architecture that a text names, or ""."""
+    text = as_word(value).lower()
+    named = [arch for arch, spellings in _SPELLINGS.items() if any(map(text.__contains__, spellings))]
+    return named[0] if len(named) == 1 else ""

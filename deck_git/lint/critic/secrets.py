@@ -1,0 +1,136 @@
+"""Secrets in the repository, and on a host where anyone can read them. No finding here shows one."""
+
+import posixpath
+from collections.abc import Iterator
+
+from deck_git.deck.document import Place
+from deck_git.deck.run import RunStep
+from deck_git.deck.spread import Probe
+from deck_git.deck.values import Path, Unknown, Value, dotted, leaves
+from deck_git.deck.walk import DryRun
+from deck_git.lint.critic.histories import cleaned, ledger
+from deck_git.lint.critic.shell import as_word
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, once, rule, step_rule
+from deck_git.masking import is_secret_name, may_hold_secret, secret_arguments, secret_spans, secrets_in, words_of
+
+# These hold the name of a Kubernetes Secret.
+_REFERENCES = ("pull secret", "pull secrets", "existing secret", "tls secret")
+_SECRET_FILES = (
+    *("/admin.conf", "/super-admin.conf", "/.kube/config", "/.docker/config.json"),
+    *(".key", "-key.pem", "/id_rsa", "/id_ecdsa", "/id_ed25519"),
+)
+
+
+@rule("literal-secret", Severity.ADVISORY)
+def literal_secret(dry_run: DryRun) -> Iterator[Problem]:
+    """A password, token or private key is written in the repository. It stays in git's history, travels in the
+    bundle, and Deck does not hide it in its logs.
+
+    +- {id: ask, kind: Input, register: {password: value}, spec: {message: Registry password, secret: true}}
+     - id: write-login
+       kind: WriteFile
+    -  spec: {path: /etc/agent/login, mode: "0600", content: "{{ .vars.registryPassword }}"}
+    +  spec: {path: /etc/agent/login, mode: "0600", content: "{{ .runtime.password }}"}
+    @@ vars.yaml
+    -registryPassword: correct-horse-9
+    """
+    workspace = dry_run.workspace
+    suspect = {document for document in workspace.documents if may_hold_secret(document.text)}
+    holders = [(Place(document), document.value) for document in workspace.variables.documents]
+    holders += ((Place(workflow.document, ("vars",)), workflow.vars) for workflow in workspace.workflows)
+    holders += ((step.place.at("spec"), step.spec) for step in workspace.steps if step.place.document in suspect)
+    for place, value in holders:
+        seen = set()
+        for path in _secret_paths(value) if place.document in suspect else ():
+            name = path[2:] if path[0] == "hosts" and not place.path else path
+            # One finding for a step, and one for a variable however many hosts or items have it.
+            if (cause := place.step or tuple(key for key in name if isinstance(key, str))) not in seen:
+                seen.add(cause)
+                hint = "ask for it with a secret Input, or give it at run time and list it under inputs"
+                yield Problem(place.at(*path), f"{dotted(name)} holds a secret in plain text", hint, secret=True)
+
+
+def _secret_paths(value: Value) -> Iterator[Path]:
+    named = secrets_in(value)
+    arguments = secret_arguments(value["command"]) if type(value) is dict and type(value.get("command")) is list else []
+    for path, leaf in leaves(value):
+        keys = [key for key in path if isinstance(key, str)]
+        if not keys or keys[-1] in ("match", "message") or words_of(keys[-1]).endswith(_REFERENCES):
+            continue
+        by_name = str(leaf) in named and any(map(is_secret_name, keys))
+        if by_name or _looks_secret(leaf) or any(_is_literal(each) and each in str(leaf) for each in arguments):
+            yield path
+
+
+def _looks_secret(value: Value) -> bool:
+    text = as_word(value)
+    return may_hold_secret(text) and any(_is_literal(text[start:end]) for start, end, _ in secret_spans(text))
+
+
+def _is_literal(text: str) -> bool:
+    """Masking also hides what is only a shell's variable or a part of a template."""
+    return not text.startswith(("$", "%", ".vars", ".runtime")) and "}}" not in text
+
+
+@step_rule("secret-world-readable", Severity.ADVISORY, "WriteFile", "WriteSystemdUnit", "CopyFile")
+def secret_world_readable(step: RunStep) -> Iterator[Problem]:
+    """A file that holds a secret can be read by every user of the host. Without `mode`, a new file gets 0644.
+
+     - {id: ask, kind: Input, register: {login: value}, spec: {message: Registry password, secret: true}}
+    -- {id: write-login, kind: WriteFile, spec: {path: /etc/agent/login, content: "{{ .runtime.login }}"}}
+    +- {id: write-login, kind: WriteFile, spec: {path: /etc/agent/login, content: "{{ .runtime.login }}", mode: "0600"}}
+    """
+    mode = step.spec["mode"]
+    if _holds_secret(step) and mode.through(_lets_others, "4567") and not _is_shielded(step):
+        place = step.place() if mode.blank else step.place(mode)
+        yield Problem(place, "writes a secret to a file that every user can read", 'set mode: "0600"', secret=True)
+
+
+def _holds_secret(step: RunStep) -> bool:
+    spec = step.spec
+    if step.kind.name == "CopyFile":
+        return spec["path"].through(_is_secret_file) or spec["source"]["path"].through(_is_secret_file)
+    name = "content" if "content" in step.visit.use.step.spec else "template"
+    reads = (read for path, outcome in step.visit.rendered.fields if path == (name,) for read in outcome.reads)
+    return any(_is_secret(read, step) for read in reads) or spec[name].through(_looks_secret)
+
+
+def _is_secret_file(value: Value) -> bool:
+    """A package repository's signing key is public."""
+    path = as_word(value)
+    return path.endswith(_SECRET_FILES) and not any(word in path.lower() for word in ("gpg", "apt", "release", "pub"))
+
+
+def _is_secret(read: Path, step: RunStep) -> bool:
+    walk = step.visit.walk
+    if read[:1] == ("runtime",):
+        return read[1:2] in _secret_inputs(walk.dry_run)
+    if not (read and is_secret_name(name := str(read[-1]))) or words_of(name).endswith(_REFERENCES):
+        return False
+    value = walk.scope.read(Probe(step.visit.rendered.runs), read)
+    return (type(value) is Unknown and value.type != "bool") or bool(secrets_in({name: value}))
+
+
+@once
+def _secret_inputs(dry_run: DryRun) -> set[Path]:
+    asking = (each.step for each in dry_run.rendered_of_kind("Input"))
+    return {(name,) for step in asking if step.spec.get("secret") is True for name in step.register}
+
+
+def _lets_others(mode: Value, digits: str) -> bool:
+    """Whether a mode is unset or ends in one of these digits."""
+    return as_word(mode).strip()[-1:] in digits
+
+
+def _is_shielded(step: RunStep) -> bool:
+    """Whether some step changes the file's mode, or closes a folder above it."""
+    deeds, path = ledger(step.visit.walk.dry_run), step.spec["path"].sample(cleaned)
+    while path.strip("/"):
+        for verb, other in deeds.get(path, ()):
+            closes = other.kind.name == "EnsureDirectory" and not _lets_others(other.spec.get("mode"), "1357")
+            if verb == "sets-mode" or closes:
+                return True
+        if (path := posixpath.dirname(path)) == "/root":
+            return True
+    return False
