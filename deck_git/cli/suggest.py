@@ -69,11 +69,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _workspace() -> Workspace | None:
-    """None outside a workspace, where the kinds alone are searched."""
     location = locate()
-    if not location.find_workspaces():
+    try:
+        root = location.workspace()
+    except DeckGitError as error:
+        tell(f"only step kinds are searched: {error}")
         return None
-    root = location.workspace()
     return Workspace(location.snapshot, root, read_settings(location.snapshot, root).settings)
 
 

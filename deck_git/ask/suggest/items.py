@@ -45,8 +45,9 @@ def component_item(component: Component, workspace: Workspace) -> Item:
     steps = component.steps
     kinds = [step.kind for step in steps if step.kind]
     roles = tuple(role for role in ROLES if all(role in kind.roles for kind in kinds))
-    families = _component_families(steps)
-    users = [each.name for each in workspace.workflows if any(via.component is component for via in each.imports)]
+    imports = [(each.name, via.when) for each in workspace.workflows for via in each.imports if via.component is component]
+    users = [name for name, _ in imports]
+    families = _component_families(steps, [when for _, when in imports] or [""])
     summary = f"Steps: {', '.join(step.id for step in steps[:MOST_STEPS])}{', …' * (len(steps) > MOST_STEPS)}."
     facts = [f"step {step.id}: {step.kind.name}" for step in steps[:MOST_STEPS] if step.kind]
     facts += _where(roles, families)
@@ -60,12 +61,13 @@ def _where(roles: tuple[str, ...], families: tuple[str, ...]) -> list[str]:
     return [f"role: {', '.join(roles)}", f"OS family: {', '.join(families)}"]
 
 
-def _component_families(steps: list[Step]) -> tuple[str, ...]:
-    """Where some step runs, and none would run a kind that is made for the other family."""
+def _component_families(steps: list[Step], imported_when: list[str]) -> tuple[str, ...]:
+    """Where it is imported, some step runs, and none would run a kind that is made for the other family."""
 
     def fits(family: str) -> bool:
         running = [step for step in steps if _may_run(step.when, family)]
-        return bool(running) and all(not step.kind or step.kind.family in (None, family) for step in running)
+        suited = all(not step.kind or step.kind.family in (None, family) for step in running)
+        return bool(running) and suited and any(_may_run(when, family) for when in imported_when)
 
     return tuple(filter(fits, FAMILIES))
 

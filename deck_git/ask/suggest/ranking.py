@@ -40,11 +40,21 @@ def shortlist(
 ) -> list[Item]:
     """The items that match, best first. Without `family`, a request that names just one is held to it."""
     family = family or _family_named(request)
-    entries = [_kind_entry(kind) for kind in KINDS.values()]
-    if workspace:
-        entries += (_component_entry(each, workspace) for each in workspace.components.values() if each.steps)
-    scored = [(item, score) for item, score in _search(request, entries) if within_limits(item, role, family)]
-    return [item for item, score in scored if score >= WEAKEST * scored[0][1]][:MOST_ITEMS]
+    kinds = [_kind_entry(kind) for kind in KINDS.values()]
+    components = [_component_entry(each, workspace) for each in workspace.components.values()] if workspace else []
+
+    def matches(entries: list[Entry]) -> list[Item]:
+        scored = [(item, score) for item, score in _search(request, entries) if within_limits(item, role, family)]
+        return [item for item, score in scored if score >= WEAKEST * scored[0][1]]
+
+    return _merged(matches(kinds), matches(kinds + components))[:MOST_ITEMS]
+
+
+def _merged(kinds: list[Item], everything: list[Item]) -> list[Item]:
+    """Kinds keep the order that they have alone, and the first two give way to one component at most."""
+    components = [(place, item) for place, item in enumerate(everything) if item.type == "component"]
+    placed = [(max(place, 2 if number else 0), item) for number, (place, item) in enumerate(components)]
+    return [item for _, item in sorted([*placed, *enumerate(kinds)], key=lambda pair: pair[0])]
 
 
 def within_limits(item: Item, role: str | None, family: str | None) -> bool:

@@ -24,7 +24,8 @@ _INSTRUCTIONS = (
     "evidence is thin. Name only commits that recent_changes returns. Propose a patch only if the fault is in the "
     "files and you are sure of the right value. You have 5 turns, the last of them for your answer."
 )
-_COMMIT_ID = re.compile(r"(?<![\w.-])[0-9a-f]{7,64}(?![\w-])", re.IGNORECASE)
+# Neither a plain number nor a SHA-256 checksum reads as one.
+_COMMIT_ID = re.compile(r"(?<![0-9a-z_-])(?:(?<=commit )|(?!\d{1,39}(?![0-9a-f])))[0-9a-f]{7,40}(?![0-9a-z_-])")
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
@@ -43,10 +44,7 @@ def diagnosed(report: Report, repository: Repository, root: str, model: Model) -
     blocks = [Block("analysis", facts), Block("log", report.failure.context)]
     with model.session("triage", report.secrets) as session:
         tools = Tools(report, repository, root, session)
-        shape = _shape(
-            [suspect.commit for suspect in report.suspects], seen=[facts, report.failure.context], tools=tools
-        )
-        outcome = session.typed(_INSTRUCTIONS, blocks, shape, tools.all(), BUDGET)
+        outcome = session.typed(_INSTRUCTIONS, blocks, _shape(report), tools.all(), BUDGET)
         if tools.fault:
             session.fell_back("tool-failed")
         if tools.fault or outcome.value is None:
@@ -63,13 +61,15 @@ def diagnosed(report: Report, repository: Repository, root: str, model: Model) -
     )
 
 
-def _shape(commits: Collection[str], seen: list[str], tools: Tools) -> type[Diagnosis]:
+def _shape(report: Report) -> type[Diagnosis]:
+    commits = [suspect.commit for suspect in report.suspects]
+
     class Checked(Diagnosis):
         @model_validator(mode="after")
         def _known(self) -> Self:
             self.suspect_commits = list(dict.fromkeys(returned_commit(name, commits) for name in self.suspect_commits))
             said = "\n".join((self.summary, self.likely_cause, *self.next_actions))
-            refuse_invented_commits(said, commits, "\n".join((*seen, *tools.shown)))
+            refuse_invented_commits(said, [*commits, report.commit])
             return self
 
     return Checked
@@ -83,10 +83,7 @@ def returned_commit(name: str, commits: Collection[str]) -> str:
     raise ValueError("suspect_commits names a commit that recent_changes did not return")
 
 
-def refuse_invented_commits(text: str, commits: Collection[str], seen: str) -> None:
-    """Prose may quote a checksum or an id from the material, and name no other commit."""
-    for word in _COMMIT_ID.findall(text):
-        is_word_or_number = len(word) < 12 and (word.isdigit() or word.isalpha())
-        is_quoted = word in seen and len(word) != 40 and not re.search(rf"(?i)commit\W{{1,3}}{word}", text)
-        if not (is_word_or_number or is_quoted or any(each.startswith(word.lower()) for each in commits)):
-            raise ValueError("the text names a commit that recent_changes did not return")
+def refuse_invented_commits(text: str, commits: Collection[str]) -> None:
+    for word in _COMMIT_ID.findall(text.lower()):
+        if not any(commit.startswith(word) for commit in commits):
+            raise ValueError("the text holds what reads as the id of a commit, which recent_changes did not return")

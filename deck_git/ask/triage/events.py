@@ -16,6 +16,7 @@ _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _FIELD = re.compile(rf'(?<!\w)(\w++)=({_STRING}|\S*+)|"(\w++)":[ \t]*+({_STRING}|[\w.-]*+)')
 _START = re.compile(r'\bts=|\{\s*"')
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[abfnrtv"\\])')
+_CUT_COLOUR = re.compile(r"\x1b\[[\d;]*+$")
 _SYSLOG_HOST = re.compile(r"(?<!\S)([\w.-]++) [\w.-]++\[\d++\]: $")
 _RECORD_START = re.compile(r'"command":\s*"apply"')
 _FLAT_OBJECT = re.compile(rf'\{{(?:[^{{}}"]++|{_STRING})*+(?:\}}|\Z)')
@@ -46,7 +47,7 @@ def events_with(text: str, word: str, *others: str) -> Iterator[Event]:
         line = text[max(start, found - LONGEST_LINE) : min(end, found + LONGEST_LINE)]
         if not others or all(other in line for other in others):
             tried += 1
-            if "event" in line and "event" in (fields := _event(visible(line))):
+            if "event" in line and "event" in (fields := _event(visible(_CUT_COLOUR.sub("", line)))):
                 yield Event(end, fields)
 
 

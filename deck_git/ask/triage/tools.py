@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Never
 
 from pydantic import BaseModel, Field
@@ -50,7 +50,6 @@ class Tools:
     patch: Patch | None = None
     refused: bool = False
     fault: str | None = None
-    shown: list[str] = field(default_factory=list)
 
     def all(self) -> list[Tool[Any, Never]]:
         return [
@@ -62,13 +61,12 @@ class Tools:
     def _tool(self, name: str, arguments: type[Arguments], run: Callable[[Arguments], str]) -> Tool[Arguments, Never]:
         def watched(given: Arguments) -> str:
             try:
-                self.shown.append(run(given))
+                return run(given)
             except ToolError:
                 raise
             except Exception as error:
                 self.fault = self.session.mask(f"the tool {name} failed: {error}")
                 raise
-            return self.shown[-1]
 
         return Tool(name, arguments, watched)
 

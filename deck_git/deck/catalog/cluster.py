@@ -137,6 +137,7 @@ KINDS = (
         check=_check,
         touches=_touches,
         commands=("kubectl get nodes", "kubectl get pods", "kubectl wait"),
-        keywords="k8s health status smoke test validate 쿠버네티스 클러스터 상태 확인 점검 노드 준비",
+        keywords="k8s health status smoke test validate confirm assert working count "
+        "쿠버네티스 클러스터 상태 확인 점검 노드 준비",
     ),
 )

@@ -94,6 +94,7 @@ KINDS = (
         old_names=("RunCommand",),
         check=_check,
         commands=("sh", "bash"),
-        keywords="execute invoke call custom arbitrary 명령어 실행 스크립트 셸",
+        keywords="execute invoke call custom arbitrary bash python launch tool hook generic "
+        "명령어 실행 스크립트 셸",
     ),
 )

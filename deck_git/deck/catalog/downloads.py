@@ -176,7 +176,9 @@ KINDS = (
         check=_check_files,
         makes=_files,
         commands=("curl", "wget"),
-        keywords="fetch grab release artifact http https internet checksum 파일 다운로드 내려받기",
+        keywords="fetch grab release artifact http https internet checksum get bring include stage chart manifest "
+        "github "
+        "파일 다운로드 내려받기",
     ),
     Kind(
         "DownloadPackage",
@@ -250,6 +252,7 @@ KINDS = (
         check=_check_packages,
         makes=_packages,
         commands=("apt-get download", "dnf download", "yumdownloader", "reposync", "createrepo"),
-        keywords="fetch grab collect air gap 패키지 다운로드 내려받기 번들",
+        keywords="fetch grab collect air gap bring include cache stage apt dnf yum debs "
+        "패키지 다운로드 내려받기 번들",
     ),
 )

@@ -237,7 +237,8 @@ KINDS = (
         check=_check_text_edits,
         touches=_edits_path,
         commands=("sed -i",),
-        keywords="change modify patch substitute append insert comment out uncomment regex string "
+        keywords="change modify patch substitute append insert comment out uncomment regex string edit rewrite "
+        "remove existing conf setting "
         "파일 수정 편집 치환 문자열",
     ),
     _structured(

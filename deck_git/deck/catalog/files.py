@@ -129,7 +129,9 @@ KINDS = (
         check=_check_write,
         touches=_writes_path,
         commands=("tee", "cat"),
-        keywords="create generate render template content 설정 파일 작성 생성 쓰기",
+        keywords="create generate render template content drop put place save new overwrite configuration conf "
+        "contents "
+        "설정 파일 작성 생성 쓰기",
     ),
     Kind(
         "CopyFile",
@@ -160,7 +162,9 @@ KINDS = (
         check=_check_copy,
         touches=_copy_touches,
         commands=("cp", "install -m"),
-        keywords="put place deploy distribute executable certificate backup /usr/local/bin 파일 복사 배치 바이너리",
+        keywords="put place deploy distribute executable certificate backup /usr/local/bin move transfer ship stage "
+        "duplicate "
+        "파일 복사 배치 바이너리",
     ),
     Kind(
         "ExtractArchive",
@@ -190,7 +194,8 @@ KINDS = (
         check=_check_extract,
         touches=_extract_touches,
         commands=("tar -x", "gunzip"),
-        keywords="untar unzip decompress uncompress expand 압축 해제 풀기",
+        keywords="untar unzip decompress uncompress expand zip compressed "
+        "압축 해제 풀기",
     ),
     Kind(
         "EnsureDirectory",
@@ -215,7 +220,8 @@ KINDS = (
         check=_check_folder,
         touches=_makes_folder,
         commands=("mkdir", "install -d"),
-        keywords="make dir path mode permissions 디렉터리 디렉토리 폴더 생성 만들기",
+        keywords="make dir path mode permissions exist ensure data "
+        "디렉터리 디렉토리 폴더 생성 만들기",
     ),
     Kind(
         "CreateSymlink",
@@ -244,7 +250,8 @@ KINDS = (
         check=_check_link,
         touches=_link_touches,
         commands=("ln -s",),
-        keywords="soft alias shortcut 심볼릭 링크 생성",
+        keywords="soft alias shortcut point redirect "
+        "심볼릭 링크 생성",
     ),
     Kind(
         "WriteSystemdUnit",
@@ -276,6 +283,7 @@ KINDS = (
         check=_check_write,
         touches=_writes_path,
         commands=("systemctl edit",),
-        keywords="create daemon timer dropin 서비스 유닛 파일 작성 등록",
+        keywords="create daemon timer dropin register custom ExecStart environment "
+        "서비스 유닛 파일 작성 등록",
     ),
 )

@@ -149,7 +149,8 @@ KINDS = (
         check=_check_download,
         makes=_archives,
         commands=("docker pull", "docker save", "skopeo copy", "crane pull"),
-        keywords="fetch grab collect oci air gap 컨테이너 이미지 다운로드 내려받기 번들",
+        keywords="fetch grab collect oci air gap bring include docker export mirror stage "
+        "컨테이너 이미지 다운로드 내려받기 번들",
     ),
     Kind(
         "LoadImage",
@@ -176,7 +177,8 @@ KINDS = (
         timeout="10m",
         check=_check_load,
         commands=("ctr images import", "docker load", "podman load"),
-        keywords="preload sideload 컨테이너 이미지 로드 적재 가져오기 불러오기",
+        keywords="preload sideload ctr saved tarball offline push "
+        "컨테이너 이미지 로드 적재 가져오기 불러오기",
     ),
     Kind(
         "VerifyImage",
@@ -198,6 +200,7 @@ KINDS = (
         old_actions=("verify", "present"),
         check=_check_verify,
         commands=("ctr images ls", "crictl images"),
-        keywords="exist available loaded 컨테이너 이미지 확인 검증 존재",
+        keywords="exist available loaded confirm assert ensure missing "
+        "컨테이너 이미지 확인 검증 존재",
     ),
 )

@@ -159,7 +159,8 @@ KINDS = (
         check=_check_init,
         touches=_init_touches,
         commands=("kubeadm init",),
-        keywords="k8s initialize initialise set up master 쿠버네티스 클러스터 초기화 생성 구축 마스터 컨트롤 플레인",
+        keywords="k8s initialize initialise set up master start bring build stand primary "
+        "쿠버네티스 클러스터 초기화 생성 구축 마스터 컨트롤 플레인",
     ),
     Kind(
         "JoinKubeadm",
@@ -185,7 +186,8 @@ KINDS = (
         check=_check_join,
         touches=_join_touches,
         commands=("kubeadm join",),
-        keywords="k8s attach enroll scale out 쿠버네티스 클러스터 워커 노드 추가 조인 합류",
+        keywords="k8s attach enroll scale out register connect member grow "
+        "쿠버네티스 클러스터 워커 노드 추가 조인 합류",
     ),
     Kind(
         "ResetKubeadm",
@@ -224,7 +226,8 @@ KINDS = (
         check=_check_reset,
         touches=_reset_touches,
         commands=("kubeadm reset",),
-        keywords="k8s remove destroy delete leave decommission undo start over cluster "
+        keywords="k8s remove destroy delete leave decommission undo start over cluster teardown purge erase scrap "
+        "broken revert "
         "쿠버네티스 클러스터 노드 리셋 제거 삭제 초기화",
     ),
     Kind(
@@ -248,6 +251,7 @@ KINDS = (
         timeout="20m",
         check=_check_upgrade,
         commands=("kubeadm upgrade",),
-        keywords="k8s update bump migrate release cluster 쿠버네티스 클러스터 업그레이드 버전",
+        keywords="k8s update bump migrate release cluster move minor patch "
+        "쿠버네티스 클러스터 업그레이드 버전",
     ),
 )

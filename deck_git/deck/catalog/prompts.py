@@ -40,7 +40,9 @@ KINDS = (
         added_after="v0.2.8",
         check=_check_message,
         commands=("echo", "printf"),
-        keywords="show display tell notify inform log banner instructions user 메시지 출력 안내 표시",
+        keywords="show display tell notify inform log banner instructions user remind say announce warn output text "
+        "notice explain "
+        "메시지 출력 안내 표시",
     ),
     Kind(
         "Confirm",
@@ -62,7 +64,8 @@ KINDS = (
         outputs={"confirmed": "bool"},
         added_after="v0.2.8",
         check=_check_confirm,
-        keywords="confirmation approval permission consent sure proceed continue human person user "
+        keywords="confirmation approval permission consent sure proceed continue human person user ok sign off agree "
+        "gate manual "
         "확인 승인 진행 여부 운영자",
     ),
     Kind(
@@ -89,6 +92,7 @@ KINDS = (
         outputs={"value": "string"},
         added_after="v0.2.8",
         commands=("read",),
-        keywords="ask enter user interactive secret 입력 받기 비밀번호 운영자 사용자",
+        keywords="ask enter user interactive secret question read choose supply provide name "
+        "입력 받기 비밀번호 운영자 사용자",
     ),
 )

@@ -236,7 +236,8 @@ KINDS = (
         check=_check_configure,
         touches=_configure_touches,
         commands=("add-apt-repository", "yum-config-manager", "dnf config-manager"),
-        keywords="add register offline sources.list yum.repos.d 패키지 저장소 리포지토리 레포 설정 등록",
+        keywords="add register offline sources.list yum.repos.d internal source baseurl point use tell "
+        "패키지 저장소 리포지토리 레포 설정 등록",
     ),
     Kind(
         "RefreshRepository",
@@ -260,6 +261,7 @@ KINDS = (
         old_names=("PackageCache",),
         check=_check_refresh,
         commands=("apt-get update", "dnf makecache", "yum clean all"),
-        keywords="metadata lists repo 패키지 저장소 캐시 갱신 업데이트",
+        keywords="metadata lists repo rebuild reload sync yum "
+        "패키지 저장소 캐시 갱신 업데이트",
     ),
 )

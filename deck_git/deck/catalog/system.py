@@ -147,8 +147,9 @@ KINDS = (
         outputs={"passed": "bool", "failedChecks": "list"},
         old_names=("Inspection", "Checks"),
         check=_check_host,
-        commands=("uname", "lsmod", "which"),
-        keywords="preflight requirement validate sanity supported distribution cpu machine "
+        commands=("uname", "lsmod"),
+        keywords="preflight requirement validate sanity supported distribution cpu machine precondition compatible "
+        "fail early abort assert ensure amd64 arm64 x86 version installed "
         "사전 점검 호스트 확인 요구사항",
     ),
     Kind(
@@ -178,7 +179,8 @@ KINDS = (
         old_names=("Service",),
         check=_check_service,
         commands=("systemctl", "service"),
-        keywords="daemon running bounce turn on off reboot kubelet firewalld containerd "
+        keywords="daemon running bounce turn on off reboot kubelet firewalld containerd mask activate deactivate "
+        "shut down kill autostart unit "
         "서비스 시작 중지 재시작 활성화 비활성화",
     ),
     Kind(
@@ -210,7 +212,8 @@ KINDS = (
         check=_check_sysctl,
         touches=_sysctl_touches,
         commands=("sysctl",),
-        keywords="enable tune tuning setting limit net.ipv4.ip_forward iptables vm.max_map_count inotify "
+        keywords="enable tune tuning setting limit net.ipv4.ip_forward iptables vm.max_map_count inotify tunable "
+        "raise increase lower maximum value network routing bridge netfilter swappiness "
         "커널 파라미터 매개변수 포워딩",
     ),
     Kind(
@@ -238,7 +241,8 @@ KINDS = (
         check=_check_modules,
         touches=_module_touches,
         commands=("modprobe", "insmod"),
-        keywords="driver ip_vs ipvs modules-load.d 커널 모듈 로드 적재",
+        keywords="driver ip_vs ipvs modules-load.d enable activate persist "
+        "커널 모듈 로드 적재",
     ),
     Kind(
         "Swap",

@@ -56,7 +56,7 @@ def _wait(
         old_actions=(old_action,),
         check=check,
         commands=commands,
-        keywords=f"poll block 대기 기다리기 {keywords}",
+        keywords=f"poll block hold pause sleep until 대기 기다리기 {keywords}",
     )
 
 
