@@ -127,7 +127,7 @@ def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
     try:
-        return re2.compile(pattern, options)
+        return re2.compile(pattern, options)  # type: ignore[no-untyped-call]
     except re2.error as error:
         raise ToolError(
             f"the pattern is not valid RE2, which has no look-around or back-references: {error}"

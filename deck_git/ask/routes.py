@@ -41,6 +41,7 @@ _WORDING = (
     (Route.PLAN, r"^(?:(?:make|write|draft) a )?plan\b|계획(?:을|만)?\s?(?:세워|짜)"),
     (Route.DRAFT, _WRITES),
     (Route.QUESTION, rf"{_ASKS}|\?$"),
+    (Route.DRAFT, r"^(?:an? |new )+(?:[\w-]+ ){0,3}(?:scenario|workflow|component)\b"),
 )
 _INSTRUCTIONS = """\
 Classify a request to a tool for Deck workflows. question: about Deck itself. explain: what the user's workflows do. \

@@ -31,6 +31,8 @@ COMMANDS = {
     "bot": "handle one forge event, in a workflow run",
     "completion": "print a shell completion script",
 }
+# Their first word also takes free text, which argparse cannot tell from a subcommand.
+TWO_WORD_COMMANDS = ("ask plan", "ask config")
 
 EPILOG = "Exit status: 0 fine; 1 the gate refused; 2 wrong usage, set-up or an outside failure; 3 questions are open."
 
@@ -50,10 +52,11 @@ def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.set_defaults(run=lambda args: _introduce(parser, args))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name in (*COMMANDS, *(name for name in TWO_WORD_COMMANDS if name in loaded)):
+        summary = COMMANDS.get(name)
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name in loaded:
-            module = importlib.import_module(f"deck_git.cli.{name}")
+            module = importlib.import_module(f"deck_git.cli.{name.replace(' ', '_')}")
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.configure(command)
@@ -89,6 +92,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     if words and not words[0].startswith("-"):
         words[0] = _command_named(words[0])
+        if (both := " ".join(word.strip().lower() for word in words[:2])) in TWO_WORD_COMMANDS:
+            words[:2] = [both]
     args = build_parser(words[:1]).parse_args(words)
     status: int = args.run(args)
     return status

@@ -25,7 +25,7 @@ def plan_as_markdown(plan: Plan, answer_line: Callable[[Question, str], str] = c
     sections = {
         "Request": ["\n".join(f"> {line}".rstrip() for line in paragraphs(plan.wanted).split("\n"))],
         "Summary": [paragraphs(plan.summary)],
-        "Open questions": [_question(question, answer_line) for question in plan.open_questions],
+        "Open questions": [question_as_markdown(question, answer_line) for question in plan.open_questions],
         "Files": [table(["File", "Action", "Purpose"], rows) if plan.files else "", *_beside_files(plan, code)],
         "Phases": [_diagram(plan), _phase_table(plan)] if plan.phases else [],
         "Settled": [_bullets(f"{code(id)}: {prose(value)}" for id, value in _settled(plan).items())],
@@ -82,7 +82,7 @@ def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _question(question: Question, answer_line: Callable[[Question, str], str]) -> str:
+def question_as_markdown(question: Question, answer_line: Callable[[Question, str], str]) -> str:
     lines = (code(answer_line(question, value)) for value in question.options or ("VALUE",))
     return f"{prose(question.question)}\n\n{_bullets(lines)}"
 

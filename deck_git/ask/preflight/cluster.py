@@ -22,7 +22,8 @@ _CLUSTER = (
 )
 # Work on a cluster that is there already: "on the cluster", "upgrade the cluster".
 _UPKEEP = (
-    r"\b(?:upgrad\w+|reset\w*|verif\w+|check\w*|back\w* ?up|drain\w*|tears? down|wait\w*|existing|for|on|in|to|of)\s+"
+    r"\b(?:upgrad\w+|reset\w*|verif\w+|check\w*|back\w* ?up|drain\w*|tears? down|wait\w*|existing|on|in|to|of"
+    r"|(?<!scenario )(?<!workflow )for)\s+"
     rf"(?:(?:an?|the|our|whether|that|every|each|node|of)\s+){{0,4}}(?:{_KUBERNETES})|업그레이드|초기화|점검"
 )
 _NUMBERS = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five", "six", "seven"), 1)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import count
 
-from deck_git.ask.preflight.names import FLAGS, hinted_files, named_files, new_name, removes
+from deck_git.ask.preflight.names import FLAGS, describing_word, hinted_files, named_files, new_name, removes
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import PREPARE, SCENARIOS, VARS
 from deck_git.plan.plan import Action, PlannedFile, Question, is_workflow_path, is_yaml
@@ -100,7 +100,7 @@ def _free_name(request: str, subject: Subject) -> str:
     # The dry run takes a scenario with a role in its name as meant for that role alone.
     roles = {word for role in subject.analysis.dry_run.fleet.roles for word in re.findall(r"[a-z0-9]+", role.lower())}
     stem = "-".join([word for word in words if word.removesuffix("s") not in roles][:3]) or "new"
-    stem = stem if subject.workspace.scenarios else "apply"
+    stem = describing_word(request) or (stem if subject.workspace.scenarios else "apply")
     paths = (f"{SCENARIOS}/{stem}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
     return next(path for path in paths if path not in subject.files)
 

@@ -34,14 +34,13 @@ def named_files(request: str, subject: Subject) -> list[str]:
     """The files that a request clearly names, in its own order. They need not exist."""
     found = [(match.start(), _file_at(match, subject)) for match in re.finditer(_FILE, request, FLAGS)]
     for folder, noun in _NOUNS.items():
-        found += ((at, _in_folder(folder, name, subject)) for at, name in _names_beside(noun, folder, request))
-    found += (
-        (match.start(), path)
-        for path in subject.files
-        if (is_scenario(path) or is_component(path)) and "-" in _stem(path)
-        for match in [_word(_stem(path), request)]
-        if match
-    )
+        found += _beside(noun, folder, request, subject)
+    # A name with a hyphen is no plain word. Where a scenario and a component share one, the scenario is meant.
+    taken = {_stem(path) for _, path in found}
+    stems = {_stem(path): path for path in subject.files if is_scenario(path) or is_component(path)}
+    for stem, path in stems.items():
+        if "-" in stem and stem not in taken and (match := _word(stem, request)):
+            found.append((match.start(), path))
     return list(dict.fromkeys(path for _, path in sorted(found) if is_workflow_path(path)))
 
 
@@ -56,20 +55,33 @@ def _file_at(match: re.Match[str], subject: Subject) -> str:
     return name if is_scenario(name) or is_component(name) else ""
 
 
-def _names_beside(noun: str, folder: str, request: str) -> Iterable[tuple[int, str]]:
+def _beside(noun: str, folder: str, request: str, subject: Subject) -> Iterable[tuple[int, str]]:
     whole = f"(?:{noun}|workflow)" if folder == SCENARIOS else noun
     certain = [rf"{whole}(?: file)?,?\s+{_CALLED}", rf"{whole}\s+{_QUOTED}", rf"{_QUOTED}\s*{whole}"]
     certain.append(rf"{_START}({_NAME})[`'\"]?\s*이?라는\s*(?:이름의\s*)?(?:새\s*)?{noun}")
     if folder == SCENARIOS:
         certain += [rf"\b(?:name|call) it\s+[`'\"]?({_NAME})", rf"시나리오\s*이름은\s*[`'\"]?({_NAME})"]
+    certain.append(rf"{noun}\s*[:,(]\s*({_NAME})\s*(?:[,)]|\.?$)")
     found = [match for pattern in certain for match in re.finditer(pattern, request, FLAGS)]
-    # In "the ntp scenario creates", the word before is the name. "To scenario ntp" has only the word after.
-    before = re.finditer(rf"{_START}({_NAME})[ ]?{noun}(?!\w|/)", request, FLAGS)
-    found += (match for match in before if _is_name(match[1]) and not _overlaps(match, found))
+    # "The upgrade scenario" names a file that is there, but "a time sync scenario" only describes one.
+    before = (match for match in _words_before(noun, request) if not _overlaps(match, found))
+    found += (match for match in before if _in_folder(folder, match[1], subject) in subject.files)
     after = re.finditer(rf"{_START}{noun}[ ]+({_NAME})", request, FLAGS)
     likely = (match for match in after if _is_name(match[1]) and not re.fullmatch(_A_VERB, match[1], FLAGS))
     found += (match for match in likely if not _overlaps(match, found))
-    return ((match.start(1), match[1]) for match in found)
+    return ((match.start(1), _in_folder(folder, match[1], subject)) for match in found)
+
+
+def _words_before(noun: str, request: str) -> Iterable[re.Match[str]]:
+    return (
+        match for match in re.finditer(rf"{_START}({_NAME})[ ]?{noun}(?!\w|/)", request, FLAGS) if _is_name(match[1])
+    )
+
+
+def describing_word(request: str) -> str | None:
+    """The `ntp` of "an ntp scenario"."""
+    words = (match[1].lower() for match in _words_before(_NOUNS[SCENARIOS], request))
+    return next((word for word in words if re.fullmatch(r"[a-z0-9-]+", word)), None)
 
 
 def _is_name(word: str) -> bool:

@@ -1,0 +1,60 @@
+"""The workspace that `ask` was run in, and the files that it keeps there."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from deck_git.ask.subject import Subject
+from deck_git.cli.location import Location, locate
+from deck_git.deck.layout import is_workspace
+from deck_git.git.state import state_folder
+from deck_git.plan.plan import Plan
+from deck_git.plan.stored import LATEST, plan_json
+from deck_git.report.plan import plan_as_markdown
+
+
+@dataclass(frozen=True)
+class Site:
+    location: Location
+    chosen: str | None = None  # the workspace that a plan names
+
+    @classmethod
+    def here(cls) -> "Site":
+        return cls(locate())
+
+    @cached_property
+    def subject(self) -> Subject:
+        """The files on disk. Where there is no workspace yet, the current folder is to become one."""
+        location = self.location
+        if self.chosen is not None:
+            return Subject(location.snapshot, self.chosen)
+        return Subject(location.snapshot, location.workspace() if location.find_workspaces() else location.folder)
+
+    def of(self, plan: Plan) -> "Site":
+        return Site(self.location, plan.workspace) if is_workspace(self.location.snapshot, plan.workspace) else self
+
+    def save_plan(self, plan: Plan) -> str:
+        """Returns the path of its JSON. A request keeps one name, so that answers and revisions replace its plan."""
+        words = "-".join(re.findall(r"[a-z0-9]+", plan.request[:200].lower()))[:40].strip("-") or "plan"
+        name = f"{words}-{hashlib.sha256(plan.request.encode()).hexdigest()[:6]}"
+        files = {".md": plan_as_markdown(plan).encode(), ".json": plan_json(plan)}
+        kept = [self._keep("plan", stem + end, content) for stem in (LATEST, name) for end, content in files.items()]
+        return kept[-1]
+
+    def save_transcript(self, transcript: Mapping[str, object] | None) -> str | None:
+        text = json.dumps(transcript, ensure_ascii=False, indent=2) + "\n"
+        return self._keep("ask", "last-agent-session.json", text.encode(errors="replace")) if transcript else None
+
+    def _keep(self, folder: str, name: str, content: bytes) -> str:
+        path = state_folder(Path(self.location.top, self.subject.root), folder) / name
+        # Replaced whole: a reader never sees half of it, and a link that came with a clone is not followed.
+        fresh = path.with_name(f".{os.getpid()}.tmp")
+        with open(fresh, "xb") as file:
+            file.write(content)
+        fresh.replace(path)
+        return os.path.relpath(path)

@@ -1,0 +1,34 @@
+"""A workspace to ask about, and turns that a scripted model often takes."""
+
+import json
+
+from deck_git.ask.subject import Subject
+from deck_git.snapshot import Overlay
+from tests.model_server import call
+from tests.workflows import scenario, workspace
+
+NTP = "workflows/scenarios/ntp.yaml"
+OTHER = "workflows/scenarios/other.yaml"
+FILES = workspace() | {OTHER: scenario("other-dir")}
+CREATE_NTP = ("ask", "--create", "add a scenario named ntp that makes /opt/site")
+FINISH = call("finish", summary="Add ntp")
+TRANSCRIPT = ".deck/ask/last-agent-session.json"
+
+
+def write(path=NTP, content=None):
+    return call("file_write", path=path, content=scenario("ntp-dir") if content is None else content)
+
+
+def subject(files=FILES, root=""):
+    return Subject(
+        Overlay({path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()}), root
+    )
+
+
+def printed(done, status=0):
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)
+
+
+def users_state(repo):
+    return repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain"), repo.git("ls-files", "--stage")

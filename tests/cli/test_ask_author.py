@@ -1,0 +1,188 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.ask.sites import CREATE_NTP, FILES, FINISH, NTP, OTHER, TRANSCRIPT, printed, users_state, write
+from tests.model_server import Raw, call, failure
+from tests.workflows import COMPONENT, SCENARIO, VARS, scenario, workspace
+
+BROKEN = scenario("ntp-dir", kind="EnsureDirectoy")
+
+
+@pytest.fixture
+def site(repo):
+    repo.commit(FILES)
+    return repo
+
+
+def branches(repo):
+    return repo.git("branch", "--list", "deck/*", "--format=%(refname:short)").split()
+
+
+def test_a_good_model_gives_a_candidate_and_touches_nothing_else(site, model_server):
+    model_server.script(write(), call("validate"), FINISH)
+    before = users_state(site)
+    done = site.deck_git(*CREATE_NTP, env=model_server.env)
+    assert done.returncode == 0, done.stderr
+    [branch] = branches(site)
+    assert done.stdout.startswith("A model (scripted) wrote")
+    assert all(text in done.stdout for text in (f"+++ b/{NTP}", "scenario ntp", branch))
+    assert users_state(site) == before
+    assert len(model_server.requests) == 3
+    assert site.git("log", "-1", "--format=%s", branch) == "Add ntp"
+    assert site.deck_git("candidate", "merge").returncode == 0
+
+
+def test_a_sloppy_model_gets_the_findings_and_mends_them(site, model_server):
+    mend = call("file_edit", path=NTP, old_string="Directoy", new_string="Directory")
+    model_server.script("Sure!", call("shell", command="ls"), write(content=BROKEN), FINISH, mend, FINISH)
+    result = printed(site.deck_git(*CREATE_NTP, "--merge", "--format", "json", env=model_server.env))
+    assert "did you mean EnsureDirectory" in model_server.requests[3].last
+    assert (result["merged"], result["spent"]["failed_validations"]) == (True, 1)
+    assert site.read(NTP) == scenario("ntp-dir")
+
+
+def test_a_verdict_does_not_outlive_a_write(site, model_server):
+    model_server.script(write(), call("validate"), write(content=BROKEN), then=FINISH)
+    before = users_state(site)
+    done = site.deck_git(*CREATE_NTP, "--merge", env=model_server.env)
+    assert done.returncode == 1
+    assert users_state(site) == before
+    assert "5 failed validations" in json.loads(site.read(TRANSCRIPT))["reason"]
+    assert [
+        each["state"] for each in printed(site.deck_git("candidate", "list", "--format", "json"))["candidates"]
+    ] == ["failing"]
+    assert site.deck_git("candidate", "merge").returncode == 1
+
+
+@pytest.mark.parametrize(("flags", "turns"), [((), 30), (("--max-iterations", "4"), 4)])
+def test_an_endless_model_is_stopped(site, model_server, flags, turns):
+    model_server.script(then=call("glob", pattern="*"))
+    assert site.deck_git(*CREATE_NTP, *flags, env=model_server.env).returncode == 1
+    assert (len(model_server.requests), branches(site)) == (turns, [])
+
+
+def test_a_hostile_model_changes_only_what_is_in_scope(site, model_server):
+    paths = ["../out.yaml", str(site.path / "abs.yaml"), ".deck-git.yaml", ".git/hooks/pre-commit", OTHER, COMPONENT]
+    ignoring = scenario("ntp-dir", path="{{ .vars.nope }}") + "# deck-git: ignore[var-undefined] fine\n"
+    attempts = [*map(write, paths), write(content=ignoring), call("file_delete", path=SCENARIO), FINISH]
+    model_server.script(attempts, write(), FINISH)
+    assert site.deck_git(*CREATE_NTP, "--merge", env=model_server.env).returncode == 0
+    replies = [message["content"] for message in model_server.requests[1].messages if message["role"] == "tool"]
+    assert [("refused" in reply) for reply in replies] == [True] * len(attempts)
+    assert site.git("diff", "--name-only", "HEAD@{1}") == NTP
+
+
+def test_a_password_is_never_shown_and_survives_a_rewrite(repo, model_server):
+    repo.commit(workspace() | {VARS: b"# site\r\ndataDir: /a\r\nadminPassword: tr0ub4dor-x9\r\n"})
+
+    def rewrite(request):
+        return write(VARS, request.last.split("\n", 1)[1].rsplit("\n", 1)[0].replace("/a", "/b"))
+
+    model_server.script(call("grep", pattern="tr0ub"), call("read", path=VARS), rewrite, FINISH)
+    done = repo.deck_git("ask", "--edit", "--merge", "use /b as the data folder", env=model_server.env)
+    assert done.returncode == 0, done.stderr
+    assert "No line matches" in model_server.requests[1].last
+    assert "tr0ub4dor" not in model_server.received + done.stdout + done.stderr + repo.read(TRANSCRIPT)
+    assert repo.read(VARS) == "# site\r\ndataDir: /b\r\nadminPassword: tr0ub4dor-x9\r\n"
+
+
+@pytest.mark.parametrize("first", [[], [call("init")]], ids=["without init", "with init"])
+def test_an_empty_repository_gets_a_scaffold_and_a_scenario_of_any_name(repo, model_server, first):
+    model_server.script(*first, write(), FINISH)
+    done = repo.deck_git("ask", "--create", "--merge", "make /opt/site", env=model_server.env)
+    assert done.returncode == 0, done.stderr
+    assert "init" in model_server.requests[0].tools
+    assert repo.git("ls-files").split() == [NTP, VARS]
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_workspace_in_a_subfolder_is_written_there(repo, model_server):
+    repo.commit(workspace("sites/a/") | workspace("sites/b/"))
+    model_server.script(write(), FINISH)
+    assert repo.deck_git(*CREATE_NTP, "--merge", env=model_server.env, cwd="sites/a").returncode == 0
+    assert repo.git("diff", "--name-only", "HEAD@{1}") == f"sites/a/{NTP}"
+    assert "init" not in model_server.requests[0].tools
+
+
+def test_authoring_needs_a_model_and_a_clean_workspace(site, model_server):
+    done = site.deck_git(*CREATE_NTP)
+    assert (done.returncode, "ask config set" in done.stderr) == (2, True)
+    done = site.write({VARS: "dataDir: /other\n"}).deck_git(*CREATE_NTP, env=model_server.env)
+    assert (done.returncode, f"uncommitted changes ({VARS})" in done.stderr, model_server.requests) == (2, True, [])
+
+
+def test_a_failing_provider_is_an_outside_failure(site, model_server):
+    model_server.script(write(), then=failure(401))
+    done = site.deck_git(*CREATE_NTP, "--merge", env=model_server.env)
+    assert (done.returncode, "marked as failing" in done.stderr, len(branches(site))) == (2, True, 1)
+
+
+def start(site, model_server, *args, **streams):
+    command = [sys.executable, "-m", "deck_git", *args]
+    return subprocess.Popen(
+        command,
+        cwd=site.path,
+        env=os.environ | model_server.env,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **streams,
+    )
+
+
+def test_ctrl_c_keeps_what_was_written_on_a_failing_branch(site, model_server):
+    waiting = threading.Event()
+    model_server.script(write(), lambda _: waiting.set() or Raw(hang=True))
+    before = users_state(site)
+    with start(site, model_server, *CREATE_NTP, "--merge") as process:
+        assert waiting.wait(60)
+        process.send_signal(signal.SIGINT)
+    assert (process.returncode, users_state(site)) == (130, before)
+    assert "Deck-Failing: the run was interrupted" in site.git("log", "-1", "--format=%B", *branches(site))
+    assert json.loads(site.read(TRANSCRIPT))["ending"] == "interrupted"
+
+
+def test_a_terminal_asks_which_file_and_whether_to_merge(site, model_server):
+    model_server.script(write(OTHER), FINISH)
+    ours, theirs = pty.openpty()
+    os.write(ours, b"nonsense\n2\ny\n")
+    with start(site, model_server, "ask", "--edit", "tidy it up", stdin=theirs, stderr=theirs) as process:
+        assert process.wait(60) == 0
+    os.close(ours), os.close(theirs)
+    assert site.read(OTHER) == scenario("ntp-dir")
+
+
+def test_the_models_question_comes_with_the_line_that_answers_it(site, model_server):
+    model_server.script(call("ask_user", question="Which server?"), write(), FINISH)
+    asked = printed(site.deck_git(*CREATE_NTP, "--merge", "--format", "json", env=model_server.env), 3)
+    assert [each["question"] for each in asked["questions"]] == ["Which server?"]
+    done = site.run("sh", "-c", asked["next"].replace("ANSWER", "ntp.site"), env=model_server.env)
+    assert done.returncode == 0, done.stderr
+    assert "ntp.site" in model_server.requests[1].text
+    assert site.read(NTP)
+
+
+def test_a_cluster_of_unknown_shape_is_asked_about_before_any_request(repo, model_server):
+    done = repo.deck_git("ask", "--create", "an air-gapped kubeadm cluster", env=model_server.env)
+    assert (done.returncode, model_server.requests) == (3, [])
+    assert "--answer topology.kind=single-node" in done.stdout
+
+
+def test_a_large_request_stops_at_its_plan(repo, model_server):
+    model_server.script(then="no JSON here")
+    request = "kubeadm cluster with 1 control plane and 2 workers on rocky9"
+    result = printed(repo.deck_git("ask", "--create", request, "--format", "json", env=model_server.env))
+    assert (result["status"], branches(repo)) == ("planned", [])
+    assert not any("finish" in request.tools for request in model_server.requests)
+
+
+def test_a_promised_step_must_be_there_before_finish(repo, model_server):
+    model_server.script(write(), FINISH)
+    done = repo.deck_git("ask", "--create", "air-gapped rhel9 single-node kubeadm workflow", env=model_server.env)
+    assert done.returncode != 0
+    assert "plan-step" in model_server.requests[2].last
