@@ -56,7 +56,7 @@ _SHAPES = (
 )
 # Every secret name and every shape but the bootstrap token holds one of these, in lower case.
 _CUES = (
-    *("pass", "pw", "cred", "token", "secret", "key", "authorization", "@", "-u", "login"),
+    *("pass", "pw", "cred", "token", "secret", "key", "authorization", "@", "-u ", "-u=", "--user", "login"),
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "sk-", "xox", "hvs.", "aiza", "hf_", "npm_"),
     *("akia", "asia", "eyj"),
 )
@@ -81,7 +81,7 @@ def words_of(name: str) -> str:
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a key, variable or flag of this name holds a secret itself, not a fact about one."""
-    return re.search(_SECRET_NAME, words_of(name)) is not None
+    return may_hold_secret(name) and re.search(_SECRET_NAME, words_of(name)) is not None
 
 
 def _holds_secret(key: object, inside_secret: bool) -> bool:
@@ -101,7 +101,7 @@ def may_hold_secret(text: str) -> bool:
 def secret_arguments(words: Iterable[object]) -> list[str]:
     """The secrets in a command that is a list of words, where `--password` and its value are two items."""
     line = " ".join(word for word in words if isinstance(word, str))
-    return [line[start:end] for start, end, _ in secret_spans(line)] if may_hold_secret(line) else []
+    return [line[start:end] for start, end, _ in secret_spans(line)]
 
 
 def secrets_in(value: object) -> set[str]:
@@ -126,6 +126,8 @@ def secrets_in(value: object) -> set[str]:
 
 def secret_spans(text: str) -> list[Span]:
     """Where the text looks secret, as (start, end, what it is), in order and without overlap."""
+    if not may_hold_secret(text):
+        return []
     shaped = [(*match.span(1), what) for what, pattern in _SHAPES for match in re.finditer(pattern, text)]
     return _merged(span for span in (*shaped, *_assigned(text)) if _is_literal(text[span[0] : span[1]]))
 

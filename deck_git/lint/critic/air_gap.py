@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.references import DOCKER_HUB, parse_image
+from deck_git.deck.catalog.references import DOCKER_HUB
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Value
@@ -127,19 +127,33 @@ def public_command(step: RunStep) -> Iterator[Problem]:
             return
 
 
-@question(*_FETCHERS, *_PULLERS)
+def _matters(word: str) -> bool:
+    return word in ("pull", "config") or word.startswith("-") or bool(_public_argument(word) or _public_registry(word))
+
+
+@question(*_FETCHERS, *_PULLERS, matters=_matters)
 def _hosts_reached(call: Call) -> Iterator[tuple[str, bool]]:
+    """Each public host, and whether an image is pulled from it."""
     if call.program in _PULLERS:
-        pulls = "pull" in call.operands[:-1] and not call.has("", "--hosts-dir") and "$" not in call.operands[-1]
-        if pulls and (image := parse_image(call.operands[-1])) and is_public(image.registry or DOCKER_HUB, ()):
-            yield image.registry or DOCKER_HUB, True
+        pulls = "pull" in call.operands[:-1] and not call.has("", "--hosts-dir")
+        if pulls and (registry := _public_registry(call.operands[-1])):
+            yield registry, True
     elif not call.has("x" if call.program == "curl" else "", "--proxy", "--resolve") and "config" not in call.operands:
-        for word in call.arguments:
-            bare = call.program in ("curl", "wget") and "://" not in word
-            if host := public_host(
-                f"http://{word}" if bare else word.partition("=")[2] if word[:1] == "-" else word, ()
-            ):
-                yield host, False
+        urls = (word for word in call.arguments if "://" in word or call.program in ("curl", "wget"))
+        yield from ((host, False) for host in map(_public_argument, urls) if host)
+
+
+def _public_argument(word: str) -> str:
+    url = word.partition("=")[2] if word.startswith("-") else word
+    return public_host(url if "://" in url else f"http://{url}", ())
+
+
+def _public_registry(word: str) -> str:
+    """An image that names no registry is on Docker Hub."""
+    first, slash, _ = word.partition("/")
+    names_one = slash and ("." in first or ":" in first or first == "localhost")
+    registry = first if names_one else DOCKER_HUB if word[:1].isalpha() else ""
+    return registry if "$" not in first and is_public(registry, ()) else ""
 
 
 @once

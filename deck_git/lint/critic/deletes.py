@@ -56,7 +56,7 @@ def _alarming_deletes(step: RunStep) -> Iterator[tuple[Field, str, bool]]:
             yield touch.field, path, True
 
 
-@question("rm")
+@question("rm", matters=lambda word: word.startswith("-") or _alarming(word, True))
 def _removals(call: Call) -> Iterator[tuple[str, bool]]:
     for word in call.operands or [""] if call.has("rR", "--recursive") else ():
         if (path := _alarming(word, True)) is not None and word == word.strip():

@@ -18,6 +18,7 @@ Milestone: TypeAlias = Literal[
 RUNTIMES = ("containerd", "crio", "cri-o", "docker", "cri-docker")
 INSTALLS = ("InstallPackage", "InstallAptPackage", "InstallDnfPackage")
 PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum")
+_PROGRAMS = ("kubeadm", "kubectl", "swapoff", "add-apt-repository")
 
 
 def reaching(run: Run, *milestones: Milestone) -> list[RunStep]:
@@ -53,7 +54,12 @@ def kubeadm_action(call: Call) -> str:
     return "" if rest[:1] in (["phase"], ["plan"], ["diff"]) or call.has("h", "--help", "--dry-run") else action
 
 
-@question("kubeadm", "kubectl", "swapoff", "add-apt-repository", *PACKAGE_MANAGERS, *service_calls.programs)
+def _matters(word: str) -> bool:
+    """Actions, options and the names of runtimes have no digit, and the names and addresses of hosts do."""
+    return word.endswith((".deb", ".rpm")) or not any(map(str.isdigit, word))
+
+
+@question(*_PROGRAMS, *PACKAGE_MANAGERS, *service_calls.programs, matters=_matters)
 def _of_call(call: Call) -> Iterator[str]:
     if call.program == "kubeadm":
         # A reset in a branch may happen, which is enough to excuse what follows. An init there proves nothing.

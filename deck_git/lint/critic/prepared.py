@@ -7,13 +7,15 @@ from deck_git.deck.catalog import Artifact
 from deck_git.deck.field import Field
 from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spelling import listed
+from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.values import Value
-from deck_git.deck.walk import DryRun
+from deck_git.deck.walk import DryRun, Visit
 from deck_git.lint.critic.milestones import INSTALLS
 from deck_git.lint.critic.shell import as_word
 from deck_git.lint.finding import Severity
-from deck_git.lint.rules import Problem, each_run, once, rule, step_rule
+from deck_git.lint.rules import Problem, once, rule, step_rule, survey
 
+_TAKERS = ("CopyFile", "ExtractArchive", "LoadImage", *INSTALLS)
 _SPELLINGS = {"amd64": ("amd64", "x86_64"), "arm64": ("arm64", "aarch64")}
 _VERSION = r"(?<![0-9.])1\.[0-9]+\.[0-9]+"
 
@@ -89,32 +91,34 @@ def architecture_not_prepared(dry_run: DryRun) -> Iterator[Problem]:
         if made and named and made != named:
             message = f"saves a file for {made} under a name that says {named}"
             yield Problem(each.place, message, "mend the source or the name", workflow=each.visit.walk.workflow)
-    if _prepared_architectures(dry_run):
-        yield from each_run(dry_run.scenarios, _misfits)
+    prepared = _prepared_architectures(dry_run)
+    for rendered, targets, what in survey(dry_run, _taken, _TAKERS) if prepared else ():
+        for on, arch in dry_run.fleet.by_arch.variants:
+            for visit in rendered.visits if targets & on and prepared.get(what, arch) != arch else ():
+                if wrong := targets & on & visit.runs & _architecture_known(visit):
+                    message = f"runs on {arch}, but prepare downloads {what} only for {prepared[what]}"
+                    problem = Problem(rendered.step.place.at("id"), message, f"prepare for {arch} too")
+                    yield problem._replace(workflow=visit.walk.workflow, targets=wrong)
 
 
-def _misfits(run: Run) -> Iterator[Problem]:
-    prepared, fleet = _prepared_architectures(run.walk.dry_run), run.walk.scope.fleet
-    declared = _architecture(run.variable("arch") or run.variable("architecture"))
-    assigned = fleet.assignment(run.walk.workflow.name).arch
-    for kind in ("CopyFile", "ExtractArchive", "LoadImage", *INSTALLS):
-        guarded = any(visit.guards for visit in run.walk.by_kind.get(kind, ()))
-        for step in run.steps_of_kind(kind) if declared or assigned or guarded else ():
-            only = [arch for targets, arch in fleet.by_arch.variants if targets & step.visit.runs]
-            if not (declared or assigned or len(only) == 1):
-                continue
-            what = _taken(step)
-            if (made := prepared.get(what)) and made != run.arch and declared in ("", run.arch):
-                message = f"runs on {run.arch}, but prepare downloads {what} only for {made}"
-                yield Problem(step.place(), message, f"prepare for {run.arch} too")
+def _architecture_known(visit: Visit) -> Targets:
+    """The targets whose architecture the repository vouches for."""
+    walk, fleet = visit.walk, visit.walk.scope.fleet
+    pinned = fleet.assignment(walk.workflow.name).arch or any(not on & visit.runs for on, _ in fleet.by_arch.variants)
+
+    def is_known(probe: Probe) -> bool:
+        run = Run(walk, probe)
+        declared = _architecture(run.variable("arch") or run.variable("architecture"))
+        return declared == run.arch if declared else bool(pinned)
+
+    return sum(targets for targets, known in explore(visit.runs & walk.meant, is_known) if known)
 
 
-def _taken(step: RunStep) -> str:
+def _taken(step: RunStep) -> list[str]:
     """What a step may take from the bundle: a file by its path there, "images" or "packages"."""
     if step.kind.name not in ("CopyFile", "ExtractArchive"):
-        return "images" if step.kind.name == "LoadImage" else "packages"
-    source = step.spec["source"]
-    return source["path"].sample(_bundle_path) or source["url"].sample(_bundle_path)
+        return ["images" if step.kind.name == "LoadImage" else "packages"]
+    return [step.spec["source"][name].sample(_bundle_path) for name in ("path", "url")]
 
 
 def _bundle_path(value: Value) -> str:

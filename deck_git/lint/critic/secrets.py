@@ -65,7 +65,7 @@ def _secret_paths(value: Value) -> Iterator[Path]:
 
 def _looks_secret(value: Value) -> bool:
     text = as_word(value)
-    return may_hold_secret(text) and any(_is_literal(text[start:end]) for start, end, _ in secret_spans(text))
+    return any(_is_literal(text[start:end]) for start, end, _ in secret_spans(text))
 
 
 def _is_literal(text: str) -> bool:

@@ -60,6 +60,7 @@ class Question(NamedTuple):
     programs: tuple[str, ...]
     answer: Callable[[Call], Iterable[Any]]
     otherwise: tuple[Any, ...]  # about another call in the same script
+    matters: Callable[[str], object]  # false for an argument that any other could replace, to keep hosts together
 
     def ask(self, command: Field, pick: Callable[..., Any] = Field.through) -> tuple[Any, ...]:
         """The answers for a list of a program and its arguments. `pick` may be `Field.sample`."""
@@ -69,11 +70,20 @@ class Question(NamedTuple):
         if program in _SHELLS:
             script = next(fields, None) if _takes_script(words) else None
             return pick(script, _script_answers, self) if script else ()
-        return tuple(self.answer(Call(program, tuple(words)))) if program in self.programs else ()
+        if program not in self.programs:
+            return ()
+        return tuple(self.answer(Call(program, tuple(pick(field, _argument, self.matters) for field in fields))))
 
 
-def question(*programs: str, otherwise: tuple[Hashable, ...] = ()) -> Callable[[Callable[[Call], Any]], Question]:
-    return lambda answer: Question(programs, answer, otherwise)
+def question(
+    *programs: str, otherwise: tuple[Hashable, ...] = (), matters: Callable[[str], object] = bool
+) -> Callable[[Callable[[Call], Any]], Question]:
+    return lambda answer: Question(programs, answer, otherwise, matters)
+
+
+def _argument(value: Value, matters: Callable[[str], object]) -> str:
+    word = as_word(value)
+    return word if not word or matters(word) else "_"
 
 
 def as_word(value: Value) -> str:
