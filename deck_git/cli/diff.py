@@ -46,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
         require_vars_files(after.snapshot, root, args.vars_file)
     options = Options(vars_files=tuple(args.vars_file), variables=tuple(args.var))
     effect = effect_of(before.snapshot if before else None, after.snapshot, roots, options)
-    output.show(FORMATS[args.format](effect, output.view(after.folder)))
+    for piece in FORMATS[args.format](effect, output.view(after.folder)):
+        output.show(piece)
     return int(any(gap.side == "after" for gap in effect.gaps))
 
 

@@ -1,16 +1,18 @@
 """The effect of a change as text, JSON and Markdown."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from deck_git.deck.spelling import listed
-from deck_git.lint.effect import Effect, FieldChange, Gap, StepChange
+from deck_git.lint.effect import Effect, Gap
+from deck_git.report.effect_json import effect_data, effect_json
 from deck_git.report.effect_lines import Line, sections
-from deck_git.report.json import as_json
 from deck_git.report.markdown import code, details, fenced, prose
 from deck_git.report.terminal import Style, one_line, paint
 from deck_git.report.view import View
 from deck_git.report.wording import counted
+
+__all__ = ["FORMATS", "effect_data", "effect_markdown", "effect_summary", "effect_text"]
 
 MARKDOWN_LIMIT = 30_000  # characters: half of what a comment holds, since the findings share it
 _UNFOLDED_LINES = 40
@@ -91,41 +93,9 @@ def _gap(gap: Gap, effect: Effect, view: View) -> str:
     return f"Not compared: {what}{where} does not load {gap.side} the change. {gap.reason}"
 
 
-def effect_data(effect: Effect, view: View) -> dict[str, object]:
-    """What `--format json` prints, for commands that show an effect as part of more."""
-
-    def located(workspace: str) -> dict[str, object]:
-        return {"workspace": view.path(workspace)} if len(effect.workspaces) > 1 else {}
-
-    return {
-        "changes": [entry | located(change.workspace) for change in effect.steps for entry in _entries(change)],
-        "bundle": [
-            {"path": each.path, "type": each.type, "step": each.step, "change": each.change}
-            | {"fields": list(map(_field_data, each.fields))}
-            | located(each.workspace)
-            for each in effect.bundle
-        ],
-        "notCompared": [
-            {"scenario": gap.scenario, "side": gap.side, "reason": gap.reason} | located(gap.workspace)
-            for gap in effect.gaps
-        ],
-    }
-
-
-def _entries(change: StepChange) -> Iterator[dict[str, object]]:
-    for group, fields in change.difference.variants():
-        entry: dict[str, object] = {"scenario": change.scenario, "hosts": list(group.hosts), "step": change.step}
-        entry |= {"change": change.change, "fields": list(map(_field_data, fields))}
-        extras = {"platforms": list(group.platforms), "destructive": change.destructive}
-        yield entry | {key: value for key, value in extras.items() if value}
-
-
-def _field_data(field: FieldChange) -> dict[str, object]:
-    return {"path": field.path, "before": field.before, "after": field.after}
-
-
-FORMATS: dict[str, Callable[[Effect, View], str]] = {
-    "text": effect_text,
-    "json": lambda effect, view: as_json(effect_data(effect, view)),
-    "markdown": effect_markdown,
+# Each gives its output in pieces, since JSON for hundreds of hosts that each differ is too large to hold.
+FORMATS: dict[str, Callable[[Effect, View], Iterable[str]]] = {
+    "text": lambda effect, view: [effect_text(effect, view)],
+    "json": effect_json,
+    "markdown": lambda effect, view: [effect_markdown(effect, view)],
 }

@@ -13,8 +13,7 @@ from deck_git.lint.effect import BundleChange, Difference, Effect, FieldChange, 
 from deck_git.report.view import View
 from deck_git.report.wording import counted
 
-VARIANTS = 4  # a step that differs between hosts in more ways is shown by examples
-EXAMPLES = 2
+VARIANTS = 4  # a step that differs between hosts in more ways is shown by one example
 LINES = 40  # of one field
 WIDTH = 400  # of one value
 _DIFFED_LINES = 2000  # difflib is quadratic
@@ -64,14 +63,15 @@ def _bodies(difference: Difference, change: str) -> list[tuple[str, list[Line]]]
     variants = list(islice(difference.variants(), VARIANTS + 1))
     if len(variants) <= VARIANTS and change != "added":
         return [(_hosts([group]), _fields(fields, change, 4)) for group, fields in variants]
+    if len(variants) > VARIANTS:
+        group, fields = variants[0]
+        lines = [Line(4, " ", f"the values differ between hosts; {_hosts([group])}:"), *_fields(fields, change, 5)]
+        return [(_hosts(difference.groups), lines)]
     shared = [field for field in variants[0][1] if all(field in fields for _, fields in variants)]
-    complete = len(variants) <= VARIANTS
-    lines = _fields(shared, change, 4) if complete else []
-    for group, fields in variants if complete else variants[:EXAMPLES]:
-        if own := [field for field in fields if not (complete and field in shared)]:
+    lines = _fields(shared, change, 4)
+    for group, fields in variants:
+        if own := [field for field in fields if field not in shared]:
             lines += [Line(4, " ", f"{_hosts([group])}:"), *_fields(own, change, 5)]
-    if not complete:
-        lines.append(Line(4, " ", "and so on, with each host's own values; --format json lists them all"))
     return [(_hosts(difference.groups), lines)]
 
 
