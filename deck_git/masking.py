@@ -54,9 +54,10 @@ _SHAPES = (
         r"(?i)authorization[\"']?[ \t]*+[:=][ \t]*+[\"']?(?:(?:bearer|basic|token)[ \t]++)?+([^\s\"'\\]++)",
     ),
 )
-# Every secret name and every shape but the bootstrap token holds one of these, in lower case.
+# Every secret name and every shape matches one of these patterns, or holds one of these words in lower case.
+_CUE_PATTERNS = (r"-u\b", r"\.[a-z0-9]{16}\b")
 _CUES = (
-    *("pass", "pw", "cred", "token", "secret", "key", "authorization", "@", "-u ", "-u=", "--user", "login"),
+    *("pass", "pw", "cred", "token", "secret", "key", "authorization", "@", "--user", "login"),
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "sk-", "xox", "hvs.", "aiza", "hf_", "npm_"),
     *("akia", "asia", "eyj"),
 )
@@ -95,7 +96,7 @@ def _is_literal(value: object) -> bool:
 def may_hold_secret(text: str) -> bool:
     """A quick test that spares most text the patterns, and most runs their compiling."""
     lower = text.lower()
-    return any(map(lower.__contains__, _CUES)) or re.search(r"\.[a-z0-9]{16}\b", text) is not None
+    return any(map(lower.__contains__, _CUES)) or any(re.search(cue, text) for cue in _CUE_PATTERNS)
 
 
 def secret_arguments(words: Iterable[object]) -> list[str]:

@@ -107,7 +107,7 @@ def _is_one_url(value: Value) -> bool:
 
 
 def _public_in_text(value: Value, own: tuple[str, ...]) -> str:
-    lines = (line for line in as_word(value).splitlines() if not line.lstrip().startswith("#"))
+    lines = (line for line in as_word(value).lower().splitlines() if not line.lstrip().startswith("#"))
     urls = (word.partition("=")[2] if word[:4] != "http" and "=" in word else word for x in lines for word in x.split())
     return next((host for url in urls if (host := public_host(url, own))), "")
 

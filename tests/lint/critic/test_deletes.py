@@ -91,3 +91,14 @@ def test_no_script_without_a_recursive_rm_is_a_delete_of_the_root():
     choose = random.Random(4).choices
     texts = (" ".join(choose(words, k=9)) for _ in range(600))
     assert found("deletes-root", *(script(text, id=f"s{number}") for number, text in enumerate(texts))) == []
+
+
+@pytest.mark.parametrize(
+    "steps", [reset("/{{ .vars.d }}"), command("rm", "-r", "/{{ .vars.d }}"), script("rm -r /{{ .vars.d }}")]
+)
+@pytest.mark.parametrize("odd", [7, 59])
+def test_one_host_among_many_is_enough_and_is_the_only_one_named(steps, odd):
+    folders = ["" if number == odd else f"data{number}" for number in range(60)]
+    hosts = "".join(f"  n{number}: {{d: '{folder}'}}\n" for number, folder in enumerate(folders))
+    (finding,) = found("deletes-root", steps, "@@ vars.yaml\nhosts:\n", hosts)
+    assert (finding.severity, finding.hosts) == ("blocking", (f"n{odd}",))
