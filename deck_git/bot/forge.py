@@ -42,6 +42,10 @@ class Forge:
             return name.removesuffix("[bot]") + "[bot]"
         return None
 
+    @property
+    def uses_runner_token(self) -> bool:
+        return not self.bot_login and self.login in (None, self.RUNNER_LOGIN)
+
     def is_own(self, user: User) -> bool:
         """Whether the bot writes as this account, in this job or in the workflow's other one."""
         if user.login.lower() in (self.RUNNER_LOGIN, self.bot_login.lower(), (self.login or "").lower()):

@@ -97,6 +97,7 @@ class MergeGroup(Payload):
 class Event(Payload):
     """The payload that started this run."""
 
+    name: str = ""  # the runner gives it beside the payload
     action: str = ""
     sender: User = User()
     repository: Repo = Repo()
@@ -106,6 +107,17 @@ class Event(Payload):
     comment: Comment | None = None
     review: Review | None = None
     label: Label | None = None
+
+    @property
+    def is_spoken(self) -> bool:
+        """Whether it is a comment or a review, and not a change to the pull request itself."""
+        return self.name not in ("pull_request", "pull_request_target")
+
+    @property
+    def actor(self) -> User:
+        """Who caused it. Whoever edits a comment or dismisses a review need not be its author."""
+        written = self.comment or self.review
+        return written.user if written and self.action in ("created", "submitted") else self.sender
 
     @model_validator(mode="before")
     @classmethod

@@ -21,14 +21,15 @@ def commands_in(body: str) -> list[Typed]:
         if not fence and (command := _COMMAND.fullmatch(line)):
             found.append(((command["name"] or "help").lower().rstrip(".,:!"), [command["rest"] or ""]))
             continue
-        fence = _fence_after(line, fence)
+        fence = fence_after(line, fence)
         # A quote may be an outsider's words, as when replying by email.
         if found and (fence or not line.lstrip().startswith(">")):
             found[-1][1].append(line)
     return _with_answers_joined([Typed(name, "\n".join(lines).strip()) for name, lines in found])
 
 
-def _fence_after(line: str, fence: str) -> str:
+def fence_after(line: str, fence: str) -> str:
+    """The fence that is open after this line, given the one before it. Empty outside code."""
     if not (mark := _FENCE.fullmatch(line)):
         return fence
     if not fence:

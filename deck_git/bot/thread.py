@@ -23,6 +23,11 @@ class Command:
     review: Review | None = None  # set if a review's verdict is the command, and nothing was typed
     edited: bool = False
 
+    @property
+    def path(self) -> str:
+        """The file that it was written on, if any."""
+        return self.comment.path if self.comment else ""
+
 
 class Thread:
     def __init__(

@@ -13,6 +13,8 @@ class Trailer(StrEnum):
 
     PLAN = "Deck-Plan"  # the digest of the plan that it implements
     APPROVER = "Deck-Approved-By"
+    ORDERER = "Deck-Ordered-By"  # who had the bot write these files
+    COMMAND = "Deck-Command"  # the bot's command that it carries out
     FAILING = "Deck-Failing"  # why its author gave up
 
 

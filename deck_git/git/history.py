@@ -23,6 +23,12 @@ def fetch_commit(repository: Repository, remote: str, commit: str) -> str:
     return repository.commit(commit)
 
 
+def fetch_history(repository: Repository, remote: str, commit: str) -> None:
+    """Bring all that led to a commit."""
+    if _cut_at(repository):
+        repository.run(*_FETCH, "--unshallow", "--", remote, commit)
+
+
 def deepen_to_merge_base(repository: Repository, remote: str, ours: str, theirs: str) -> None:
     """Deepen a shallow clone until it holds all that two commits do not share, and so their true merge base."""
     step = _FIRST_DEEPENING

@@ -14,13 +14,13 @@ def as_annotations(verdict: Verdict, view: View) -> str:
     """Paths are relative to the repository, whatever the current folder."""
     errors_first = sorted(verdict.findings, key=lambda finding: finding.severity is not Severity.BLOCKING)
     lines = [_annotation(level(finding), finding, notes(finding)) for finding in errors_first]
-    lines += (_command("notice", change, title="loosens the checks") for change in verdict.loosened)
+    lines += (workflow_command("notice", change, title="loosens the checks") for change in verdict.loosened)
     lines += (_annotation("notice", finding, [f"silenced by {by}"]) for finding, by in verdict.silenced)
     return "\n".join([*lines, summary(verdict)])
 
 
 def _annotation(name: str, finding: Finding, details: list[str]) -> str:
-    return _command(
+    return workflow_command(
         name,
         "\n".join([finding.message, *details]),
         file=finding.path,
@@ -32,6 +32,6 @@ def _annotation(name: str, finding: Finding, details: list[str]) -> str:
     )
 
 
-def _command(name: str, message: str, **properties: object) -> str:
+def workflow_command(name: str, message: str, **properties: object) -> str:
     pairs = ",".join(f"{key}={printable(str(value)).translate(IN_PROPERTY)}" for key, value in properties.items())
     return f"::{name} {pairs}::{printable(message).translate(IN_MESSAGE)}"

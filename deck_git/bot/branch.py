@@ -1,0 +1,115 @@
+"""A pull request's commits, read as git objects. Nothing of them is checked out or run."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from deck_git.bot.origin import ORIGIN
+from deck_git.deck.layout import WORKFLOWS
+from deck_git.errors import DeckGitError, UnreadableError
+from deck_git.git import history
+from deck_git.git.commits import Logged, Trailer, log
+from deck_git.git.repository import GitError, Repository
+from deck_git.git.snapshots import Commit
+from deck_git.plan.plan import Plan
+from deck_git.plan.stored import FOLDER, PlanError, parse_plan
+
+_PLAN_BRANCH = re.compile(r"deck/issue-([0-9]{1,10})")
+
+
+def branch_of_issue(number: int) -> str:
+    return f"deck/issue-{number}"
+
+
+def fetch_ref(repository: Repository, ref: str) -> str:
+    if commit := history.fetch(repository, ORIGIN, ref):
+        return commit
+    raise DeckGitError(f"the repository has no {ref}; restore it, or open a new pull request")
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`name` is None for commits that the bot cannot push to, such as a fork's."""
+
+    repository: Repository
+    name: str | None
+    base: str
+    tip: str
+
+    @classmethod
+    def fetched(cls, repository: Repository, name: str | None, base: str, tip: str) -> "Branch":
+        history.deepen_to_merge_base(repository, ORIGIN, base, tip)
+        return cls(repository, name, base, tip)
+
+    @cached_property
+    def snapshot(self) -> Commit:
+        return Commit(self.repository, self.tip)
+
+    @cached_property
+    def start(self) -> Commit:
+        """Where the branch left its base."""
+        return Commit(self.repository, self.repository.text("merge-base", self.base, self.tip))
+
+    @cached_property
+    def changed(self) -> list[str]:
+        return self.repository.changed_paths(self.start.tree, self.tip)
+
+    @cached_property
+    def commits(self) -> list[Logged]:
+        return log(self.repository, self.base, self.tip)
+
+    def commit_for(self, command: str) -> Logged | None:
+        """What a run pushed for a command before it was stopped."""
+        made = (each for each in self.commits if each.trailers.get(Trailer.COMMAND) == command)
+        return next(made, None) if self.name else None
+
+    def at(self, commit: str) -> "Branch | None":
+        """The branch as someone saw it, unless that commit is gone."""
+        if not re.fullmatch(r"[0-9a-f]{40,64}", commit):
+            return None
+        try:
+            found = history.fetch_commit(self.repository, ORIGIN, commit)
+            return self if found == self.tip else Branch.fetched(self.repository, self.name, self.base, found)
+        except GitError:
+            return None
+
+    @property
+    def issue(self) -> int | None:
+        """The issue whose plan binds this branch."""
+        named = _PLAN_BRANCH.fullmatch(self.name or "")
+        return int(named[1]) if named else None
+
+    @property
+    def plan_path(self) -> str:
+        return f"{FOLDER}/issue-{self.issue}.json"
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        """The plan that binds the branch. One that the base has too is a record. Raises PlanError."""
+        if self.issue is None:
+            return None
+        try:
+            content = self.snapshot.read(self.plan_path)
+        except UnreadableError as error:
+            raise PlanError(f"{self.plan_path} {error}") from error
+        if content is None:
+            raise PlanError(f"{self.plan_path} is missing from the branch that it binds")
+        is_merged = not self.repository.text("diff-tree", "-r", self.base, self.tip, "--", self.plan_path)
+        return None if is_merged else parse_plan(content, self.plan_path)
+
+    def holds_files(self, plan: Plan) -> bool:
+        return any(path.startswith(_workflows(plan)) for path in self.changed)
+
+    def awaits_files(self, plan: Plan) -> bool:
+        """Whether it has no files yet, or a command has revised the plan since they were last changed."""
+        if not self.holds_files(plan):
+            return True
+        paths = (self.plan_path, _workflows(plan))
+        last = self.repository.text("--literal-pathspecs", "rev-list", "-1", self.tip, f"^{self.base}", "--", *paths)
+        trailers = next((each.trailers for each in self.commits if each.commit == last), {})
+        return Trailer.COMMAND in trailers and Trailer.ORDERER not in trailers
+
+
+def _workflows(plan: Plan) -> str:
+    return posixpath.join(plan.workspace, WORKFLOWS, "")

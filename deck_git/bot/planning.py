@@ -1,0 +1,113 @@
+"""The commands that make a plan and revise it."""
+
+import re
+
+from deck_git.ask.planning import Planned, elaborate, make_plan, revise
+from deck_git.ask.preflight import plans
+from deck_git.ask.subject import Subject
+from deck_git.bot.api import ForgeError
+from deck_git.bot.branch import Branch, branch_of_issue
+from deck_git.bot.form import description, title_of
+from deck_git.bot.origin import ORIGIN
+from deck_git.bot.payloads import Pull
+from deck_git.bot.pushing import push_plan
+from deck_git.bot.standing import SHORT_DIGEST
+from deck_git.bot.thread import Command
+from deck_git.bot.topic import DeclinedError, IssueTopic, PullTopic, Reply
+from deck_git.errors import DeckGitError
+from deck_git.git import history
+from deck_git.plan.plan import Plan
+from deck_git.plan.stored import PlanError
+from deck_git.report.markdown import code, prose
+from deck_git.report.wording import counted
+
+_SETTING = "Settings > Actions > General > Allow GitHub Actions to create and approve pull requests"
+
+
+def plan(topic: IssueTopic, command: Command) -> Reply:
+    branch, notice = _branch_for(topic), ""
+    if not branch.commit_for(command.key):
+        planned = make_plan(topic.subject(command), topic.request(command), topic.job.model)
+        branch, notice = push_plan(branch, planned.plan, command, f"Plan issue {topic.number}"), planned.notice
+    if not branch.plan:
+        raise DeclinedError("This very plan is merged already. Edit the issue, or open a new one.")
+    body = description("", topic.number, branch.plan)
+    reply = open_draft(topic, branch, title_of(branch.plan.request), body, "The plan")
+    return reply._replace(text=f"{reply.text} {prose(notice)}".strip())
+
+
+def _branch_for(topic: IssueTopic) -> Branch:
+    """A branch that is left from a closed pull request is built on, since the bot never forces a push."""
+    repository, name, base = topic.job.repository, branch_of_issue(topic.number), topic.branch.tip
+    left = Branch.fetched(repository, name, base, history.fetch(repository, ORIGIN, f"refs/heads/{name}") or base)
+    return left if left.commits else Branch(repository, name, base, base)
+
+
+def open_draft(topic: IssueTopic, branch: Branch, title: str, body: str, what: str) -> Reply:
+    assert branch.name
+    forge = topic.job.forge
+    try:
+        pull = forge.open_pull_from(branch.name) or forge.open_draft(branch.name, topic.base_name, title, body)
+    except ForgeError as error:
+        if error.status != 403:
+            raise
+        home = topic.job.event.repository.html_url or f"/{forge.repository}"
+        text = (
+            f"{what} is on the branch {code(branch.name)}, but this job may not open pull requests. "
+            f"[Open it yourself]({home}/compare/{topic.base_name}...{branch.name}?expand=1), "
+            f"or turn on **{_SETTING}** and re-run the job."
+        )
+        return Reply(text, failure=f"{error} Turn on {_SETTING}.")
+    return link(what, pull)
+
+
+def link(what: str, pull: Pull) -> Reply:
+    return Reply(f"{what} is in #{pull.number}; give further commands there.", links=pull)
+
+
+def plan_of(topic: PullTopic) -> Plan:
+    try:
+        found = topic.branch.plan
+    except PlanError as error:
+        raise DeclinedError(f"{prose(str(error))}. Restore it first.") from error
+    if found is None:
+        raise DeclinedError("This pull request has no plan. `/deck refine` changes its files.")
+    return found
+
+
+def planned_on(topic: PullTopic, plan: Plan) -> Subject:
+    """The workspace without the plan's files."""
+    return Subject(topic.branch.start, plan.workspace)
+
+
+def answer(topic: PullTopic, command: Command) -> Reply:
+    plan = plan_of(topic)
+    if topic.branch.commit_for(command.key):
+        return revised(plan)
+    subject = planned_on(topic, plan)
+    next_id = "|".join(re.escape(question.id) for question in plan.questions)
+    pairs = re.split(rf"\n|[,;]?\s+(?=(?:{next_id})\s*=\s*\S)" if next_id else r"\n", command.text, flags=re.IGNORECASE)
+    try:
+        answered = plans.answer(plan, subject, plans.parse_answers([pair.strip("` ") for pair in pairs]))
+    except DeckGitError as error:
+        raise DeclinedError(f"The plan is unchanged: {prose(str(error))}") from error
+    # The model fills in the details once, when nothing is left to ask.
+    is_final = answered != plan and not answered.open_questions and not topic.branch.holds_files(plan)
+    model = topic.job.model if is_final else None
+    return save(topic, command, elaborate(subject, answered, model) if model else Planned(answered))
+
+
+def refine_plan(topic: PullTopic, command: Command, plan: Plan) -> Reply:
+    return save(topic, command, revise(planned_on(topic, plan), plan, command.text, topic.job.model))
+
+
+def save(topic: PullTopic, command: Command, planned: Planned) -> Reply:
+    if planned.plan == topic.branch.plan:
+        return Reply("The plan says that already.")
+    topic.branch = push_plan(topic.branch, planned.plan, command, "Revise the plan")
+    return revised(planned.plan, planned.notice)
+
+
+def revised(plan: Plan, notice: str = "") -> Reply:
+    left = f"has {counted(len(plan.open_questions), 'open question')}" if plan.open_questions else "awaits approval"
+    return Reply(f"The plan is now `{plan.digest[:SHORT_DIGEST]}`, and {left}. {prose(notice)}".strip())

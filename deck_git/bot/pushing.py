@@ -1,0 +1,87 @@
+"""Adds the bot's commits to a branch, on top of whatever people pushed. Files go only if the gate passes them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from deck_git.bot.branch import Branch
+from deck_git.bot.form import plan_page
+from deck_git.bot.origin import ORIGIN, push
+from deck_git.bot.thread import Command
+from deck_git.bot.topic import DeclinedError
+from deck_git.errors import DeckGitError
+from deck_git.gate.merge import judge_merge
+from deck_git.git import history
+from deck_git.git.commits import Trailer, make_commit
+from deck_git.git.repository import GitError
+from deck_git.git.snapshots import Commit
+from deck_git.git.trees import ConflictError, merge_tree
+from deck_git.plan.plan import Plan
+from deck_git.plan.stored import plan_json
+from deck_git.report.markdown import prose
+from deck_git.report.verdict_markdown import as_markdown
+
+Files = Mapping[str, bytes | None]
+_ATTEMPTS = 3
+_AGAIN = "Nothing was pushed, and nothing is lost. Give the command again."
+
+
+def push_plan(branch: Branch, plan: Plan, command: Command, subject: str) -> Branch:
+    files = {branch.plan_path: plan_json(plan), branch.plan_path.replace(".json", ".md"): plan_page(plan).encode()}
+    return _push(branch, files, subject, {Trailer.COMMAND: command.key}, lambda _: None)
+
+
+def push_files(branch: Branch, files: Files, command: Command, subject: str, approver: str | None = None) -> Branch:
+    trailers = {Trailer.PLAN: branch.plan.digest, Trailer.APPROVER: approver} if branch.plan and approver else {}
+    trailers |= {Trailer.ORDERER: command.user.login, Trailer.COMMAND: command.key}
+    return _push(branch, files, subject, trailers, require_pass)
+
+
+def require_pass(candidate: Branch) -> None:
+    """The model worked on the branch, but what counts is the result of merging it."""
+    try:
+        verdict = judge_merge(candidate.repository, candidate.base, candidate.tip, candidate.plan).verdict
+    except ConflictError as error:
+        raise DeclinedError(f"With the base, {prose(str(error))}. Update the branch first. {_AGAIN}") from error
+    if not verdict.passed:
+        raise DeclinedError(f"Merged with the base, the files fail the gate. {_AGAIN}\n\n{as_markdown(verdict)}")
+
+
+def files_between(branch: Branch, tree: str) -> Files:
+    """What turns the branch's tip into this tree."""
+    snapshot = Commit(branch.repository, tree)
+    return {path: snapshot.read(path) for path in branch.repository.changed_paths(branch.tip, tree)}
+
+
+def _push(
+    branch: Branch, files: Files, subject: str, trailers: Mapping[Trailer, str], check: Callable[[Branch], None]
+) -> Branch:
+    assert branch.name
+    repository, name = branch.repository, branch.name
+    for _ in range(_ATTEMPTS):
+        candidate = replace(branch, tip=make_commit(repository, branch.tip, files, subject, trailers))
+        check(candidate)
+        try:
+            push(repository, candidate.tip, name)
+        except GitError as error:
+            tip = history.fetch(repository, ORIGIN, f"refs/heads/{name}")
+            if tip in (None, branch.tip):
+                advice = "Check that the token may write contents, and that no rule keeps it off this branch."
+                raise DeckGitError(f"{error}. {advice}") from error
+            if tip != candidate.tip:  # else only the forge's answer was lost
+                branch, files = _replayed(branch, candidate, Branch.fetched(repository, name, branch.base, tip))
+                continue
+        return candidate
+    raise DeclinedError(f"The branch kept moving. {_AGAIN}")
+
+
+def _replayed(before: Branch, candidate: Branch, moved: Branch) -> tuple[Branch, Files]:
+    """The candidate's change, for the tip that someone pushed meanwhile."""
+    repository = before.repository
+    if not repository.is_ancestor(before.tip, moved.tip):
+        raise DeclinedError(f"The branch was rewritten meanwhile. {_AGAIN}")
+    if before.plan_path in repository.changed_paths(before.tip, moved.tip):
+        raise DeclinedError(f"The plan changed meanwhile. {_AGAIN}")
+    try:
+        return moved, files_between(moved, merge_tree(repository, moved.tip, candidate.tip))
+    except ConflictError as error:
+        raise DeclinedError(f"Someone pushed meanwhile, and {prose(str(error))}. {_AGAIN}") from error
