@@ -113,6 +113,7 @@ BUNDLED = {"root": "files", "path": "tool"}
         ([copy(url=f"{SERVER}/files/other")], NOT_SERVED),
         ([copy(url=f"{SERVER}/outputs/files/tool")], NOT_SERVED),
         ([copy(url=f"{SERVER}/releases/other")], []),
+        ([copy(url="https://github.com/files/other")], []),
         ([copy(path="/tmp/j", to="/srv/root/files/join"), copy(url=f"{SERVER}/files/join")], []),
         ([shell("kubeadm token create > /srv/files/join"), copy(url=f"{SERVER}/files/join")], []),
         ([step("WriteFile", path=f"{ROOT}/outputs/files/x", content="x"), copy(path="outputs/files/x")], []),

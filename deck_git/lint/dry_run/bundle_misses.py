@@ -1,17 +1,18 @@
 """What a scenario takes from the bundle, against what prepare puts in it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache, partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from deck_git.deck.field import Field
 from deck_git.deck.fleet import Fleet
 from deck_git.deck.spread import ALL, Probe, Targets, explore
-from deck_git.deck.values import Path
+from deck_git.deck.values import Path, fingerprint
 from deck_git.deck.walk import DryRun, Rendered, Visit
 from deck_git.deck.workflow import Step
-from deck_git.lint.dry_run.bundle_needs import Address, Need, command_line, needs
+from deck_git.lint.dry_run.bundle_needs import Address, Need, command_line, deciding, needs
 from deck_git.lint.dry_run.bundle_stock import Stock
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare
@@ -59,6 +60,13 @@ class _Miss(NamedTuple):
     targets: Targets
 
 
+class _Misses(NamedTuple):
+    """Those of one field."""
+
+    each: list[_Miss]
+    targets: Targets
+
+
 @check
 def misses(dry_run: DryRun) -> Iterator[Problem]:
     if not (dry_run.bundle and dry_run.bundle.readable):
@@ -66,68 +74,70 @@ def misses(dry_run: DryRun) -> Iterator[Problem]:
     stock = Stock(dry_run, dry_run.bundle)
     # Advice with one cause, a step that prepare skips, is given at the first step that it affects.
     told: dict[str, Step] = {}
-    explain = cache(partial(_problem, stock))
+    known: dict[object, list[_Misses]] = {}
+    explain = cache(partial(_explained, stock))
     for rendered in dry_run.rendered:
-        for found in _misses(rendered, stock, dry_run.fleet):
+        # Steps with the same source share the work, which may be for each of 500 hosts.
+        key = (rendered.kind.name, rendered.runs, fingerprint(deciding(rendered.kind, rendered.spec)))
+        if key not in known:
+            known[key] = _misses(rendered, stock, dry_run.fleet)
+        for found in known[key]:
             for visit in rendered.visits:
                 targets = 0 if visit.walk is dry_run.prepare else _failing(visit, found, stock)
                 if not targets:
                     continue
-                miss = next(miss for miss in found if miss.targets & targets)
-                problem, skipped = explain(rendered.step, miss.need, miss.place)
+                miss = next(miss for miss in found.each if miss.targets & targets)
+                rule, message, hint, skipped = explain(miss.need, miss.place)
                 if skipped and told.setdefault(skipped, rendered.step) is not rendered.step:
                     continue
-                if problem.severity is Severity.BLOCKING and _may_be_made(visit, miss.place):
-                    problem = problem._replace(severity=Severity.ADVISORY)
-                yield problem._replace(workflow=visit.walk.workflow, targets=targets)
+                certain = miss.need.certain and not _may_be_made(visit, miss.place)
+                severity, workflow = None if certain else Severity.ADVISORY, visit.walk.workflow
+                place = rendered.step.place.at("spec", *miss.need.field)
+                yield Problem(place, message, hint, severity=severity, workflow=workflow, targets=targets, rule=rule)
 
 
-def _misses(rendered: Rendered, stock: Stock, fleet: Fleet) -> Iterable[list[_Miss]]:
-    """Those of each field."""
-
+def _misses(rendered: Rendered, stock: Stock, fleet: Fleet) -> list[_Misses]:
     def taken(probe: Probe) -> list[Need]:
         return list(needs(rendered.kind, Field(rendered.spec, probe)))
 
-    found: dict[Path, list[_Miss]] = {}
+    found: dict[tuple[Path, bool], list[_Miss]] = {}
     for targets, wanted in explore(rendered.runs, taken):
         for need in wanted:
-            need = need._replace(family=need.family or fleet.only_family(rendered.runs))
+            if need.what == "packages":
+                need = need._replace(family=need.family or fleet.only_family(rendered.runs))
             places = [place for place in need.places if place]
             # A guess or a URL says too little, if the step has somewhere else to look.
             telling = all(need.places) or places[0].way == "path"
             if telling and not any(stock.has(need, place) for place in places):
-                found.setdefault(need.field, []).append(_Miss(need, places[0], targets))
-    return found.values()
+                found.setdefault((need.field, need.certain), []).append(_Miss(need, places[0], targets))
+    return [_Misses(each, reduce(or_, (miss.targets for miss in each))) for each in found.values()]
 
 
-def _failing(visit: Visit, found: list[_Miss], stock: Stock) -> Targets:
+def _failing(visit: Visit, found: _Misses, stock: Stock) -> Targets:
     """A bundle for one architecture is no fault, unless the settings say that the other runs the scenario."""
-    fleet, targets = visit.walk.scope.fleet, 0
-    for miss in found:
-        # Where a scenario is not meant to run, only what is certain is worth a word.
-        targets |= miss.targets & visit.runs & (ALL if miss.need.certain else visit.walk.meant)
-    if not targets or fleet.assignment(visit.walk.workflow.name).arch:
+    walk, fleet = visit.walk, visit.walk.scope.fleet
+    # Where a scenario is not meant to run, only what is certain is worth a word.
+    targets = found.targets & visit.runs & (ALL if found.each[0].need.certain else walk.meant)
+    if not targets or fleet.assignment(walk.workflow.name).arch:
         return targets
     twins = fleet.on_other_arch(targets)
     excused = fleet.on_other_arch(twins & visit.runs & ~targets)
-    for miss in found if twins & ~visit.runs else ():
+    for miss in found.each if twins & ~visit.runs else ():
         other = re.sub("|".join(_OTHER_ARCH), lambda word: _OTHER_ARCH[word[0]], miss.place.path)
         if stock.has(miss.need, miss.place._replace(path=other)):
             excused |= miss.targets & fleet.on_other_arch(twins & ~visit.runs)
     return targets & ~excused
 
 
-def _problem(stock: Stock, step: Step, need: Need, place: Address) -> tuple[Problem, str | None]:
-    """For advice, also the step of prepare that is its cause by being skipped."""
+def _explained(stock: Stock, need: Need, place: Address) -> tuple[str, str, str | None, str | None]:
+    """The rule, the message and the hint. For advice, also the step of prepare that causes it by being skipped."""
     wanted = {"packages": "packages in ", "repository": "repository at "}.get(need.what, "")
     if place.way == "url":
         rule, message = "not-on-server", f"the bundle has no {wanted}/{place.path} to serve"
     else:
         rule, message = "not-in-bundle", f"the bundle has no {wanted}{place.path}"
-    severity = Severity.BLOCKING if need.certain else Severity.ADVISORY
-    problem = Problem(step.place.at("spec", *need.field), message, stock.hint(need, place), None, severity, rule=rule)
     skipped = None if need.certain else stock.skipped_maker(place)
-    return problem, skipped.step_id if skipped else None
+    return rule, message, stock.hint(need, place), skipped.step_id if skipped else None
 
 
 def _may_be_made(visit: Visit, place: Address) -> bool:

@@ -11,8 +11,10 @@ from deck_git.deck.catalog.repositories import MANAGERS
 from deck_git.deck.field import Field
 from deck_git.deck.scope import BUNDLE_ROOT
 from deck_git.deck.values import Path, Unknown, Value
+from deck_git.lint.critic.domains import public_host
 
 INSTALLS = ("InstallPackage", "InstallAptPackage", "InstallDnfPackage")
+_FROM_A_SOURCE = ("CopyFile", "ExtractArchive")
 _ROOT = BUNDLE_ROOT.shown
 _FOLDERS = "(?:files|images|packages)"
 _URL = rf"(?i:https?)://[^/\s]++/++((?:{_FOLDERS}|outputs|workflows)(?:/[^?#]*+)?)(?:[?#].*)?"
@@ -55,7 +57,7 @@ def address(value: Value) -> Address | None:
     if text.startswith(f"{_ROOT}/"):
         found = Address("path", text.removeprefix(_ROOT).lstrip("/"))
     elif text.startswith(("http", "HTTP")) and (url := re.fullmatch(_URL, text)):
-        found = Address("url", url[1])
+        found = None if public_host(text, ()) else Address("url", url[1])
     elif (top := text.removeprefix("./").partition("/")[0]) in ("outputs", "files", "images", "packages"):
         found = Address("path" if top == "outputs" else "guess", text)
     elif text.startswith("/") and "/outputs/" in text and (below := re.search(f"outputs/{_FOLDERS}/.*", text)):
@@ -67,7 +69,7 @@ def address(value: Value) -> Address | None:
 
 
 def needs(kind: Kind, spec: Field) -> Iterator[Need]:
-    if kind.name in ("CopyFile", "ExtractArchive"):
+    if kind.name in _FROM_A_SOURCE:
         return _sources(spec)
     if kind.name in INSTALLS:
         folder = spec["source"]["path"]
@@ -76,6 +78,11 @@ def needs(kind: Kind, spec: Field) -> Iterator[Need]:
         return _BY_KIND[kind.name](spec)
     read = (touch.field for touch in kind.touches(spec) if touch.verb == "reads")
     return (need for field in read for need in _at(field, Need(field.path, "file", ())))
+
+
+def deciding(kind: Kind, spec: dict[str, Value]) -> Value:
+    """The part of a spec that its needs depend on."""
+    return [spec.get("source"), spec.get("fetch")] if kind.name in _FROM_A_SOURCE else spec
 
 
 def family_of(kind: Kind, spec: Field) -> str | None:

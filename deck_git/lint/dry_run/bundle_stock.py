@@ -2,22 +2,23 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from deck_git.deck.bundle import Bundle, Prepared, and_above
 from deck_git.deck.field import Field
 from deck_git.deck.layout import OUTPUTS, SETTINGS
 from deck_git.deck.spelling import guess, listed
-from deck_git.deck.spread import Probe, explore, variants_of
-from deck_git.deck.values import Value, dotted, leaves
+from deck_git.deck.spread import Probe, Spread, explore, variants_of
+from deck_git.deck.values import Unknown, Value, dotted, leaves
 from deck_git.deck.walk import DryRun, Rendered
 from deck_git.lint.dry_run.bundle_needs import Address, Need, address, as_text
 from deck_git.snapshot import is_within
 
 # Prepare always writes these: the launcher, Deck's own programs and the manifest.
-ALWAYS = ("deck", "outputs/bin", ".deck")
+_ALWAYS = ("deck", "outputs/bin", ".deck")
 _FOLDERS = {"file": "outputs/files", "image": "outputs/images", "packages": "outputs/packages"}
+_SERVED = ("files", "images", "packages")
 _SUFFIXES = {"debian": (".deb",), "rhel": (".rpm",), None: (".deb", ".rpm")}
 
 
@@ -66,7 +67,7 @@ class Stock:
                 else str(each.path).lower().endswith(_SUFFIXES[need.family])
                 for each in artifacts
             )
-        return bool(artifacts) or any(is_within(path, own) for own in ALWAYS)
+        return bool(artifacts) or any(is_within(path, own) for own in _ALWAYS)
 
     def _committed(self, path: str) -> bool:
         """What an earlier `deck prepare` left in a folder that git ignores does not count."""
@@ -75,39 +76,33 @@ class Stock:
         return snapshot.entry(full) is not None and all(map(snapshot.is_searched, and_above(full)))
 
     def _published(self, place: Address) -> bool:
-        """Whether some scenario writes it. The server's root may be any folder."""
-        files, folders = self._written
-        if place.way == "url":
-            ends = (f"/{place.path}", *(f"/{folder}" for folder in and_above(place.path)))
-            named = rf"(?<!\S)(?![^\s]*://)\S*/{re.escape(place.path)}(?![\w.-])"
-            commanded = any(place.path in word and re.search(named, word) for word in self._command_words)
-            return (
-                commanded
-                or any(f"/{each}".endswith(ends[0]) for each in files)
-                or any(f"/{each}".endswith(ends) for each in folders)
-            )
-        inside = [found.path for each in files if (found := address(each))]
-        filled = [found.path for each in folders if (found := address(each))]
-        return any(is_within(each, place.path) for each in inside) or any(
-            is_within(place.path, each) for each in filled
-        )
+        """Whether some scenario writes it."""
+        in_bundle, on_server = self._written
+        written, filled = on_server if place.way == "url" else in_bundle
+        return place.path in written or not filled.isdisjoint(and_above(place.path))
 
     @cached_property
-    def _written(self) -> tuple[set[str], set[str]]:
-        """The paths that scenarios write, and those of them that are folders which a step fills."""
+    def _written(self) -> list[tuple[set[str], set[str]]]:
+        """The paths that scenarios write, and the folders that they fill: in the bundle, and on a server."""
         files: set[str] = set()
         folders: set[str] = set()
         for rendered in self._dry_run.rendered:
             for _, (paths, fills) in explore(rendered.runs, partial(_writes, rendered)):
-                files.update(paths)
-                folders.update(paths if fills else ())
-        return files, folders
+                (folders if fills else files).update(paths)
+        named = files.union(self._named_in_commands())
+        return [
+            (_with_folders(_in_bundle(files | folders)), set(_in_bundle(folders))),
+            (_with_folders(_served(named | folders)), set(_served(folders))),
+        ]
 
-    @cached_property
-    def _command_words(self) -> set[str]:
+    def _named_in_commands(self) -> Iterator[str]:
         commands = (rendered.spec.get("command") for rendered in self._dry_run.rendered_of_kind("Command"))
-        values = (value for command in commands for _, leaf in leaves(command) for _, value in variants_of(leaf))
-        return {as_text(word) for value in values for _, word in leaves(value)}
+        nodes = {
+            leaf for command in commands for _, leaf in leaves(command) if isinstance(leaf, str | Unknown | Spread)
+        }
+        for _, text in (each for node in nodes for _, value in variants_of(node) for each in leaves(value)):
+            words = re.split(r"[\s\"';|&()]+", as_text(text)) if _may_be_served(as_text(text)) else ()
+            yield from filter(None, map(_in_served_folder, words))
 
     def skipped_maker(self, place: Address) -> Prepared | None:
         """The artifact that a step of prepare would make here, were it not skipped."""
@@ -195,5 +190,22 @@ def _writes(rendered: Rendered, probe: Probe) -> tuple[list[str], bool]:
 
 def _in_served_folder(value: Value) -> str:
     path = as_text(value)
-    served = address(path) or any(f"/{name}" in path for name in ("files", "images", "packages"))
-    return posixpath.normpath(path) if served and "://" not in path else ""
+    return posixpath.normpath(path) if "://" not in path and (address(path) or _may_be_served(path)) else ""
+
+
+def _may_be_served(text: str) -> bool:
+    return any(f"/{name}" in text for name in _SERVED)
+
+
+def _in_bundle(paths: Iterable[str]) -> Iterator[str]:
+    return (found.path for path in paths if (found := address(path)))
+
+
+def _served(paths: Iterable[str]) -> Iterator[str]:
+    """The server's root may be any folder above them."""
+    for names in (path.split("/") for path in paths):
+        yield from ("/".join(names[start:]) for start, name in enumerate(names) if name in _SERVED)
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    return {each for path in paths for each in and_above(path)}

@@ -1,19 +1,28 @@
 """Tells the steps that destroy something on a host, which a reviewer must not overlook."""
 
-import re
+from collections.abc import Iterator
 from functools import partial
 
 from deck_git.deck.field import Field
 from deck_git.deck.spread import Probe, Targets, explore
-from deck_git.deck.values import Value, as_json
 from deck_git.deck.walk import Rendered
+from deck_git.lint.critic.shell import Call, question
 
-_DESTRUCTIVE = (
-    r"(?<![\w.-])(?:rm|shred|wipefs|mkfs(?:\.\w+)?|dd|truncate|blkdiscard|sgdisk|(?:lv|vg|pv)remove|userdel"
-    r"|reboot|poweroff|shutdown)(?![\w./-])"
-    r"|\b(?:kubeadm|kubectl|helm|ctr|crictl|docker|podman|apt|apt-get|dnf|yum|find|iptables)\s[^;&|\n]{0,200}?"
-    r"(?<![\w./-])(?:reset|-?delete|drain|uninstall|rmi|prune|remove|purge|-F|--flush)(?![\w./-])"
+_ALWAYS = (
+    *("rm", "shred", "truncate", "dd", "wipefs", "blkdiscard", "sgdisk", "lvremove", "vgremove", "pvremove"),
+    *("mkfs", "mkfs.ext4", "mkfs.xfs", "mkfs.btrfs", "mkswap", "userdel", "reboot", "poweroff", "shutdown"),
 )
+# Programs that destroy only when given one of these words.
+_GIVEN = {
+    "kubeadm": ("reset",),
+    "kubectl": ("delete", "drain"),
+    "helm": ("uninstall", "delete"),
+    "find": ("-delete",),
+    "iptables": ("-F", "--flush"),
+    "systemctl": ("reboot", "poweroff"),
+    **dict.fromkeys(("ctr", "crictl", "nerdctl", "docker", "podman"), ("rm", "rmi", "rmp", "prune")),
+    **dict.fromkeys(("apt", "apt-get", "dnf", "yum"), ("remove", "autoremove", "purge", "erase")),
+}
 
 
 def destructive_on(rendered: Rendered, everyone: Targets) -> Targets:
@@ -22,11 +31,10 @@ def destructive_on(rendered: Rendered, everyone: Targets) -> Targets:
 
 def _destroys(rendered: Rendered, probe: Probe) -> bool:
     kind, spec = rendered.kind, Field(rendered.spec, probe)
-    if kind.name == "Command":
-        return spec["command"].through(_is_destructive)
-    return kind.name == "ResetKubeadm" or any(touch.verb.startswith("deletes") for touch in kind.touches(spec))
+    deletes = any(touch.verb.startswith("deletes") for touch in kind.touches(spec))
+    return deletes or kind.name == "ResetKubeadm" or any(_destructive_calls.ask(spec["command"]))
 
 
-def _is_destructive(command: Value) -> bool:
-    words = as_json(command)
-    return isinstance(words, list) and re.search(_DESTRUCTIVE, " ".join(map(str, words))) is not None
+@question(*_ALWAYS, *_GIVEN)
+def _destructive_calls(call: Call) -> Iterator[bool]:
+    yield call.program in _ALWAYS or any(word in call.arguments for word in _GIVEN[call.program])
