@@ -18,10 +18,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from pathlib import Path
+
+import yaml
 
 from benchmarks import shapes
 from benchmarks.measure import Measurement, measure
+from deck_git.deck.values import leaves, replaced
 from deck_git.report.markdown import table
 
 HERE = Path(__file__).parent
@@ -72,7 +76,7 @@ def _row(name: str, write: Callable[[Path], None], deck: str | None, runs: int) 
         beside = _commit(folder, folder / "NOTES.md", runs)
         workflow = min(folder.glob("**/workflows/scenarios/**/*.y*ml"))
         touching = _commit(folder, workflow, runs)
-        _change_every_scenario(folder)
+        _change_a_variable(folder)
         diff = measure(["deck-git", "diff"], folder, runs)
     ratio = f"{deck_seconds / lint.seconds:.1f}" if deck_seconds else ""
     return [name, deck_cell, _cell(lint), ratio, _cell(diff), _cell(touching), _cell(beside)]
@@ -105,11 +109,12 @@ def _commit(folder: Path, changed: Path, runs: int) -> Measurement:
     return measure(["git", "commit", "--message", "Change"], folder, runs, ["git", "reset", "--soft", start])
 
 
-def _change_every_scenario(folder: Path) -> None:
-    """Every scenario reads vars.yaml, so `diff` can skip none."""
-    for workflows in folder.glob("**/workflows"):
-        with (workflows / "vars.yaml").open("a") as file:
-            file.write("\nbenchmark: changed\n")
+def _change_a_variable(folder: Path) -> None:
+    """The first text in each vars.yaml. In the shapes, that reaches a file that differs on every host."""
+    for file in folder.glob("**/workflows/vars.yaml"):
+        variables = yaml.safe_load(file.read_bytes())
+        for path, text in islice((leaf for leaf in leaves(variables) if isinstance(leaf[1], str)), 1):
+            file.write_text(yaml.safe_dump(replaced(variables, path, f"{text}-2"), sort_keys=False))
 
 
 def _append_comment(path: Path) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from deck_git.bot.standing import SHORT_DIGEST, Standing
 from deck_git.bot.syntax import fence_after
 from deck_git.deck.spelling import listed
-from deck_git.lint.effect import effect_of
 from deck_git.plan.plan import Plan, Question
 from deck_git.report.effect import effect_markdown
 from deck_git.report.markdown import code
@@ -66,8 +65,7 @@ def _plan_parts(standing: Standing) -> Iterator[str]:
 def _gate_parts(standing: Standing) -> Iterator[str]:
     if (judged := standing.judgement) and judged.verdict.workspaces:
         yield f"### Gate\n\n{as_markdown(judged.verdict)}"
-        effect = effect_of(judged.before, judged.after, judged.verdict.workspaces)
-        yield f"### Effect on each host\n\n{effect_markdown(effect, View())}"
+        yield f"### Effect on each host\n\n{effect_markdown(judged.effect(), View())}"
 
 
 def clipped(text: str, rest: str, limit: int = COMMENT_LIMIT) -> str:

@@ -2,7 +2,7 @@
 
 examples:
   deck-git candidate list
-  deck-git candidate show add-ntp          its patch and the gate's verdict
+  deck-git candidate show add-ntp          its patch, its effect and the gate's verdict
   cd "$(deck-git candidate open add-ntp)"  edit it in a scratch worktree
   deck-git candidate merge add-ntp         merge it, if the merged tree passes
   deck-git candidate merge my-feature      any branch can go through the gate

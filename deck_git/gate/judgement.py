@@ -11,6 +11,7 @@ from deck_git.lint.judge import Options, judge
 from deck_git.snapshot import Overlay
 
 if TYPE_CHECKING:
+    from deck_git.lint.effect import Effect
     from deck_git.plan.plan import Plan
 
 
@@ -25,6 +26,17 @@ class Judgement:
 
     def patch(self) -> str:
         return self.after.repository.patch(self.before.tree if self.before else None, self.after.tree)
+
+    @property
+    def workspaces(self) -> list[str]:
+        """Those that were judged, and those that the change deletes."""
+        had = workspaces_touched(self.before, self.changed, ()) if self.before else ()
+        return sorted({*self.verdict.workspaces, *had})
+
+    def effect(self) -> "Effect":
+        from deck_git.lint.effect import effect_of  # a push is judged without it
+
+        return effect_of(self.before, self.after, self.workspaces)
 
 
 def judge_change(repository: Repository, base: str | None, tree: str, plan: "Plan | str | None" = None) -> Judgement:

@@ -48,6 +48,19 @@ def test_show_gives_the_patch_and_the_verdict_on_the_merged_tree(site):
     assert f"{COMPONENT}:3:" in done.stdout
 
 
+def test_show_and_merge_give_the_effect(site):
+    shown = json.loads(site.deck_git("candidate", "show", "--format", "json").stdout)
+    assert [(each["step"], each["change"]) for each in shown["effect"]["changes"]] == [("more", "added")]
+    assert "+ more (EnsureDirectory) added" in site.deck_git("candidate", "merge").stdout
+
+
+def test_a_deleted_workspace_is_part_of_the_effect(site):
+    scratch = opened(site)
+    scratch.git("rm", "-qr", "workflows")
+    scratch.commit()
+    assert "- make-data (EnsureDirectory) removed" in site.deck_git("candidate", "show").stdout
+
+
 def test_show_prints_neither_secrets_nor_terminal_controls(site):
     opened(site).commit({VARS: "dataDir: /srv\npassword: hunter2hunter2\n", "note": "\x1b[2Jhidden\n"})
     shown = site.deck_git("candidate", "show").stdout

@@ -1,0 +1,16 @@
+chapter "Candidates, and their effect"
+
+say "A colleague proposes a newer pause image, but only where the hosts load it."
+git switch --quiet --create deck/newer-pause
+replace workflows/components/runtime/images.yaml '"{{ .vars.images }}"' "[registry.k8s.io/pause:3.11]"
+git commit --quiet --all --no-verify --message "Load a newer pause image"
+git switch --quiet main
+refused deck-git candidate merge newer-pause
+run deck-git candidate drop newer-pause
+
+say "A second candidate changes one line of vars.yaml. The effect shows every step that it reaches, and the bundle."
+git switch --quiet --create deck/pause-3.11
+replace workflows/vars.yaml "pause:3.10.1" "pause:3.11"
+git commit --quiet --all --no-verify --message "Move to pause 3.11"
+git switch --quiet main
+run deck-git candidate merge pause-3.11
