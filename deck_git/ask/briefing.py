@@ -17,7 +17,7 @@ from deck_git.report.text import as_text
 from deck_git.report.view import View
 
 _MOST_LISTED, _MOST_FINDINGS, _MOST_SCHEMAS = 200, 12, 4
-_ROOM_FOR_FILES = 24_000  # characters
+_ROOM_FOR_FILES = 24_000
 
 ABOUT_DECK = """\
 Deck runs YAML workflows on Linux hosts that have no internet. A workspace has:
@@ -38,9 +38,10 @@ def file_list(subject: Subject) -> Block:
     return Block("file-list", "\n".join([*lines, *more]) or "The workspace is empty.")
 
 
-def file_blocks(session: Session, subject: Subject, paths: Iterable[str], *, numbered: bool = False) -> Iterator[Block]:
-    """The first of these that exist and fit. The model can read the others."""
-    room = _ROOM_FOR_FILES
+def file_blocks(
+    session: Session, subject: Subject, paths: Iterable[str], room: int = _ROOM_FOR_FILES, *, numbered: bool = False
+) -> Iterator[Block]:
+    """The first of these that exist and fit in so many characters. The model can read the others."""
     for path in dict.fromkeys(path for path in paths if path in subject.readable):
         with suppress(ToolError):
             text = shown_text(session, subject, path)

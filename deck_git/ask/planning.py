@@ -114,7 +114,7 @@ def _joined(subject: Subject, plan: Plan, proposal: Proposal) -> Plan:
         author="model",
         summary=proposal.summary,
         phases=[Phase(**phase.model_dump()) for phase in proposal.phases] or plan.phases,
-        assumptions=list(dict.fromkeys([*own.assumptions, *proposal.assumptions])),
+        assumptions=list(dict.fromkeys([*(plan.assumptions if fresh else own.assumptions), *proposal.assumptions])),
         checks=list(dict.fromkeys([*own.checks, *steps])),
     )
 

@@ -119,7 +119,7 @@ class Reader:
             except ToolError:
                 continue
             yield from (
-                f"{path}:{n}: {line[:_LONGEST_MATCH]}" for n, line in enumerate(lines, 1) if pattern.search(line)
+                f"{path}:{n}:{line[:_LONGEST_MATCH]}" for n, line in enumerate(lines, 1) if pattern.search(line)
             )
 
 

@@ -25,7 +25,7 @@ class Route(StrEnum):
     REFINE = "refine"
 
 
-_POLITE = r"^\W*(?:(?:please|(?:can|could|would) you|(?:i|we)(?: want|'d like| would like| need)(?: you)? to)\s+)*"
+_POLITE = r"^\s*(?:(?:please|(?:can|could|would) you|(?:i|we)(?: want|'d like| would like| need)(?: you)? to)\s+)*"
 _ASKS = (
     r"^(?:what|which|why|how|when|where|who|is|are|does|do|can|should|tell me|show|list)\b"
     r"|(?:뭐야|무엇|뭔가요|어떻게|나요|인가요|까요|알려)"

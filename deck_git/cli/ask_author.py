@@ -141,7 +141,8 @@ class _Result:
 def _reason(authored: Authored) -> str:
     reason = f"the model stopped to ask: {authored.text}" if authored.ending is Ending.DONE else authored.text
     if authored.status is Status.WIDER:
-        reason += f". It wanted to change {listed(authored.wider, most=5)}; to allow that, name it in the request"
+        wanted = listed(authored.wider, most=5)
+        return f"{reason}\nIt wanted to change {wanted}; to allow that, name it in the request"
     return reason
 
 

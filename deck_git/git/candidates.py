@@ -61,7 +61,8 @@ def find(repository: Repository, name: str) -> Candidate | None:
 
 def create(repository: Repository, title: str, commit: str) -> str:
     """Make a new candidate, named after any text, and return its branch. A name that is taken gets a number."""
-    name = "-".join(re.findall(r"[^\W_]+", title[:1000].lower()))[:_NAME_LENGTH].strip("-") or "change"
+    words = "-".join(re.findall(r"[^\W_]+", title[:1000].lower()))
+    name = f"{words}-"[: _NAME_LENGTH + 1].rpartition("-")[0] or words[:_NAME_LENGTH] or "change"
     for number in count(1):
         branch = PREFIX + (name if number == 1 else f"{name}-{number}")
         try:

@@ -41,7 +41,7 @@ def _workflow_path(path: str) -> str:
 
 
 def _root(path: str) -> str:
-    if path and not _is_plain(path):
+    if path and ({"", ".", ".."} & set(path.split("/")) or not path.isprintable()):
         raise ValueError("the workspace must be a folder inside the repository")
     return path
 

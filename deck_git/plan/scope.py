@@ -41,10 +41,9 @@ def _content(snapshot: Snapshot, path: str) -> bytes | str | None:
 def renamed(plan: Plan, added: Collection[str]) -> dict[str, str]:
     """For each planned scenario that was added under another name, that name."""
     planned = {file.path for file in plan.files}
-    absent = (file.path for file in plan.files if file.renamable and file.path not in added)
-    return dict(
-        zip(absent, (path for path in sorted(added) if is_scenario(path) and path not in planned), strict=False)
-    )
+    absent = [file.path for file in plan.files if file.renamable and file.path not in added]
+    others = [path for path in sorted(added) if is_scenario(path) and path not in planned]
+    return dict(zip(absent, others, strict=False)) if len(others) <= len(absent) else {}
 
 
 def allows(plan: Plan, path: str, added: Collection[str]) -> bool:

@@ -2,9 +2,13 @@
 
 import json
 
+import httpx
+
+from deck_git.agent.config import Endpoint
+from deck_git.agent.session import Model
 from deck_git.ask.subject import Subject
 from deck_git.snapshot import Overlay
-from tests.model_server import call
+from tests.model_server import Request, call
 from tests.workflows import scenario, workspace
 
 NTP = "workflows/scenarios/ntp.yaml"
@@ -32,3 +36,13 @@ def printed(done, status=0):
 
 def users_state(repo):
     return repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain"), repo.git("ls-files", "--stage")
+
+
+def model_at(server):
+    """The scripted server's model, reached with no socket in between."""
+
+    def respond(request):
+        raw = server.respond(Request(request.url.path, request.headers, request.content.decode()))
+        return httpx.Response(raw.status, json=raw.body)
+
+    return Model(Endpoint(server.url, "scripted"), transport=httpx.MockTransport(respond))

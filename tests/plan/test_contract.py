@@ -63,7 +63,11 @@ def test_one_scenario_may_stand_in_for_a_renamable_one():
     files = [{"path": NEW, "action": "create", "renamable": True}]
     first, second = "workflows/scenarios/a.yaml", "workflows/scenarios/b.yaml"
     assert breaches({first: scenario("aa")}, files=files) == []
-    assert breaches({first: scenario("aa"), second: scenario("bb")}, files=files) == [("plan-scope", second)]
+    assert breaches({first: scenario("aa"), second: scenario("bb")}, files=files) == [
+        ("plan-scope", first),
+        ("plan-scope", second),
+        ("plan-file", NEW),
+    ]
 
 
 def test_a_file_to_delete_must_go():

@@ -86,7 +86,8 @@ class Draft:
         return path
 
     def delete(self, path: str) -> str:
-        path = self._permitted(path)
+        # Taking back its own file is always allowed, even if later writes have put that out of scope.
+        path = inside_workspace(path) if inside_workspace(path) in self.written else self._permitted(path)
         if path not in self.present.files:
             raise ToolError(f"there is no file {path}")
         self._set(path, None)
@@ -104,11 +105,10 @@ class Draft:
         if self._replaces_placeholder(path):
             added.discard(self._placeholder or "")
         try:
-            for each in (path, *(other for other in added if other in self.written)):
-                guards.only_in_scope(self.plan, each, added)
+            guards.only_in_scope(self.plan, path, added)
         except guards.OutOfScopeError:
             self.refused[path] = None
-            guards.only_in_scope(self.plan, path, ())
+            raise
         return path
 
     def _replaces_placeholder(self, path: str) -> bool:

@@ -34,7 +34,8 @@ def only_in_scope(plan: Plan, path: str, added: Collection[str]) -> None:
     if not allows(plan, path, added):
         may = listed([*(file.path for file in plan.files), *plan.companions, f"new .yaml files in {COMPONENTS}/"])
         raise OutOfScopeError(
-            f"refused: {path} is outside the plan. You may change {may}. If that cannot be enough, call ask_user"
+            f"refused: {path} is outside the plan. You may change {may}. If the request cannot be met without it, "
+            "call ask_user; otherwise finish, and say in the summary what else should change"
         )
 
 

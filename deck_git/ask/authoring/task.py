@@ -13,10 +13,10 @@ from deck_git.ask.authoring.prompt import INSTRUCTIONS, example_blocks, plan_blo
 from deck_git.ask.authoring.tools import Ended, Writer
 from deck_git.ask.preflight.files import Intent
 from deck_git.ask.preflight.names import named_files
-from deck_git.ask.preflight.plans import code_plan, widen
+from deck_git.ask.preflight.plans import code_plan, is_for_cluster, widen
 from deck_git.ask.reading import Reader
 from deck_git.ask.subject import Anchor, Subject
-from deck_git.deck.layout import PREPARE, VARS
+from deck_git.deck.layout import PREPARE, SETTINGS, VARS
 from deck_git.deck.spelling import listed
 from deck_git.errors import DeckGitError
 from deck_git.lint.finding import Stage, Verdict
@@ -26,7 +26,7 @@ from deck_git.report.plan import question_as_text
 from deck_git.snapshot import Snapshot
 
 _FULL = Budget()
-_LONGEST_TEXT = 2000
+_LONGEST_TEXT, _ROOM_FOR_NEARBY = 2000, 4000
 
 
 class Status(StrEnum):
@@ -89,7 +89,8 @@ def refine(
 
 def _proposed_files(subject: Subject, base: Snapshot) -> list[str]:
     """What a pull request already changes is what a comment on it is about."""
-    return [path for path in changed_files(base, subject.snapshot, subject.root) if path in subject.readable]
+    changed = changed_files(base, subject.snapshot, subject.root)
+    return [path for path in changed if path in subject.readable and is_workflow_path(path)]
 
 
 def _beyond(plan: Plan, subject: Subject, base: Snapshot, request: str, anchor: Anchor | None) -> tuple[str, ...]:
@@ -97,11 +98,7 @@ def _beyond(plan: Plan, subject: Subject, base: Snapshot, request: str, anchor: 
     paths = [path for path in named_files(request, subject) if path not in subject.files and is_scenario(path)]
     paths += [anchor.path] if anchor and is_workflow_path(anchor.path) else []
     had = set(workflow_files(base, subject.root))
-    return tuple(path for path in paths if not _fits(plan, path, {path, *subject.files} - had))
-
-
-def _fits(plan: Plan, path: str, added: set[str]) -> bool:
-    return allows(plan, path, added) and all(allows(plan, each, added) for each in added if is_scenario(each))
+    return tuple(path for path in paths if not allows(plan, path, {path, *subject.files} - had))
 
 
 @dataclass(frozen=True)
@@ -119,7 +116,7 @@ def _work(job: _Job, model: Model, budget: Budget) -> Authored:
         plan = job.plan.changed(workspace=job.subject.root)
         draft = Draft(job.subject, plan, job.base, job.planned_on, session.placeholders)
         kinds = [check.kind for check in plan.checks if isinstance(check, StepCheck)]
-        kinds += briefing.likely_kinds(job.request)
+        kinds += [] if is_for_cluster(plan) else briefing.likely_kinds(job.request)
         blocks = _blocks(job, session, draft, kinds)
         tools = [*Reader(session, lambda: draft.present).tools(), *Writer(draft, kinds).tools()]
         try:
@@ -145,10 +142,12 @@ def _conclusion(outcome: Outcome[Ended], draft: Draft) -> tuple[Status, str]:
 def _blocks(job: _Job, session: Session, draft: Draft, kinds: list[str]) -> list[Block]:
     subject, plan = job.subject, job.plan
     planned = [*([job.anchor.path] if job.anchor else []), *(file.path for file in plan.files)]
-    shown = [*planned, VARS, *named_files(job.request, subject), PREPARE, *plan.reuse, *plan.companions]
-    blocks = [plan_block(plan), briefing.file_list(subject), *briefing.file_blocks(session, subject, shown)]
-    if not subject.workspace.scenarios:
-        blocks += example_blocks()
+    needed = [*planned, VARS, *named_files(job.request, subject), PREPARE, SETTINGS]
+    blocks = [plan_block(plan), briefing.file_list(subject), *briefing.file_blocks(session, subject, needed)]
+    nearby = (path for path in (*plan.reuse, *plan.companions) if path not in needed)
+    blocks += briefing.file_blocks(session, subject, nearby, _ROOM_FOR_NEARBY)
+    if any(is_scenario(file.path) and file.path not in subject.files for file in plan.files):
+        blocks += example_blocks(plan)
     blocks += [briefing.kind_list(), *briefing.schema_blocks(kinds)]
     # "Fix the error" needs the error. Those of the contract only say that the work is not done yet.
     found = [each for each in draft.first_verdict.findings if each.stage is not Stage.CONTRACT]

@@ -14,6 +14,7 @@ from deck_git.lint.finding import Finding, Severity, Stage
 from deck_git.report.kinds import kind_as_text
 
 _MOST_SCHEMAS = 3
+_UNFINISHED = ("plan-file", "scenario-missing")
 
 
 class FileWrite(BaseModel):
@@ -100,6 +101,10 @@ class Writer:
         return self._after(f"Edited {path}.")
 
     def _after(self, done: str) -> str:
+        """While planned files are yet to be written, saying so is of more use than a refusal."""
+        blocking = self._draft.verdict.blocking
+        if blocking and all(finding.rule in _UNFINISHED for finding in blocking):
+            return f"{done} No fault so far. Still to do: {'; '.join(finding.message for finding in blocking)}."
         return f"{done} {self._report()}"
 
     def _validate(self) -> str:
@@ -121,7 +126,8 @@ class Writer:
         if not self._draft.written:
             return "The gate passes, but no file has changed yet."
         if advice := self._new_advice():
-            return f"The gate passes. Mend what is real in this advice, then finish:\n\n{findings_text(advice, root)}"
+            words = "The gate passes. Follow this advice where you can without inventing a value, then finish:"
+            return f"{words}\n\n{findings_text(advice, root)}"
         return "The gate passes. If the request is met in full, call finish."
 
     def _new_advice(self) -> list[Finding]:

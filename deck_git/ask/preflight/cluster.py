@@ -1,7 +1,7 @@
 """What decides whether a new Kubernetes cluster comes out right. It is read or asked, and never invented."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from deck_git.ask.preflight.names import FLAGS
@@ -54,44 +54,38 @@ class Consequences(NamedTuple):
 
 
 def builds_cluster(request: str) -> bool:
-    shaped = re.search(_KUBERNETES, request, FLAGS) and _topology(*_counts(request), _kind_named(request))
-    about_one = re.search(_CLUSTER, request, FLAGS) or (shaped and KIND in shaped)
-    return bool(about_one) and not re.search(_UPKEEP, request, FLAGS)
+    shaped = re.search(_KUBERNETES, request, FLAGS) and KIND in facts_in(request)
+    return bool(shaped or re.search(_CLUSTER, request, FLAGS)) and not re.search(_UPKEEP, request, FLAGS)
 
 
 def facts_in(request: str) -> dict[str, str]:
-    families = families_named(request)
-    family = {FAMILY: "both" if families[1:] else families[0]} if families else {}
-    return _topology(*_counts(request), _kind_named(request)) | family
-
-
-def _kind_named(request: str) -> str | None:
-    return next((kind for kind, words in _KINDS.items() if re.search(words, request, FLAGS)), None)
-
-
-def _counts(request: str) -> Iterator[int | None]:
-    """Of nodes, control planes and workers."""
-    for noun in (r"nodes?|hosts?|machines?|노드", _CONTROL, _WORKER):
-        korean = (
-            rf"(?<![가-힣] )(?:{noun})\s*(\d{{1,3}})\s*[대개]"
-            if "nodes" in noun
-            else rf"(?:{noun})\D{{0,5}}(\d+)[대개]"
-        )
-        match = re.search(rf"{_NUMBER}(?:[ -]|[대개]의? )?(?:{noun})", request, FLAGS)
-        match = re.search(korean, request, FLAGS) or match
-        yield int(_NUMBERS.get(match[1].lower(), match[1][:4])) if match else None
-
-
-def _topology(*known: int | str | None) -> dict[str, str]:
-    nodes, control, workers = (each if isinstance(each, int) else None for each in known[:3])
+    kind = next((kind for kind, words in _KINDS.items() if re.search(words, request, FLAGS)), None)
+    control, workers = _count(_CONTROL, request), _count(_WORKER, request)
+    # In "워커 노드 2대", the two are workers and not all the nodes.
+    nodes = _count(r"nodes?|hosts?|machines?|(?<!워커 )(?<!마스터 )노드", request)
     if control and workers is not None:
         nodes = control + workers
     elif nodes and workers and nodes > workers:
         control = nodes - workers
-    kind = known[3] or ("ha" if (control or 0) > 1 else "single-node" if nodes == 1 else None)
-    kind = kind or ("multi-node" if workers or nodes else None)
+    kind = kind or (None if nodes or control or not workers else "multi-node")
+    return _topology(kind, nodes, control) | _family(families_named(request))
+
+
+def _count(noun: str, request: str) -> int | None:
+    after = re.search(rf"(?:{noun})(?: 노드)?\s*(\d{{1,3}})\s*[대개]", request, FLAGS)
+    match = after or re.search(rf"{_NUMBER}(?:[ -]|[대개]의? )?(?:{noun})", request, FLAGS)
+    return int(_NUMBERS.get(match[1].lower(), match[1])) if match else None
+
+
+def _topology(kind: str | None, nodes: int | None, control: int | None) -> dict[str, str]:
+    if not kind and (nodes or (control or 0) > 1):
+        kind = "ha" if (control or 0) > 2 else "single-node" if nodes == 1 else "multi-node"
     facts = {KIND: kind, COUNT: nodes, ROLES: control and f"{control}cp-workers"}
     return {id: str(value) for id, value in facts.items() if value}
+
+
+def _family(families: Collection[str]) -> dict[str, str]:
+    return {FAMILY: "both" if len(families) > 1 else min(families)} if families else {}
 
 
 def facts_of(subject: Subject) -> dict[str, str]:
@@ -100,13 +94,12 @@ def facts_of(subject: Subject) -> dict[str, str]:
     roles = {name: role for role, targets in fleet.roles.items() for name in fleet.names(targets)}
     hosts = [roles.get(name, name) for name in fleet.names(fleet.listed)]
     control = sum(bool(re.match(_CONTROL, host, FLAGS)) for host in hosts)
-    facts = _topology(len(hosts), control, None, None)
     families = {family for who in workspace.settings.scenarios.values() for family in who.os}
     if not families:
         families = {step.kind.family for step in workspace.steps if step.kind and step.kind.family}
         conditions = [via.when for each in workspace.workflows for via in each.imports]
         families.update(families_named(" ".join([*conditions, *(step.when for step in workspace.steps)])))
-    return facts | ({FAMILY: "both" if len(families) > 1 else min(families)} if families else {})
+    return _topology(None, len(hosts), control) | _family(families)
 
 
 def normal_answer(id: str, value: str) -> str:

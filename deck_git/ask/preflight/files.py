@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import count
 
-from deck_git.ask.preflight.names import FLAGS, describing_word, hinted_files, named_files, new_name, removes
+from deck_git.ask.preflight.names import (
+    FLAGS,
+    changes_hosts,
+    describing_word,
+    hinted_files,
+    named_files,
+    new_name,
+    removes,
+)
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import PREPARE, SCENARIOS, VARS
 from deck_git.plan.plan import Action, PlannedFile, Question, is_workflow_path, is_yaml
@@ -15,9 +23,12 @@ WHICH_FILE = "target.file"
 
 _EXISTING = r"\b(?:the|this|that|our|existing)\s+(?:\w+\s+)?(?:scenario|workflow|component|step)s?\b|기존"
 _CHANGES = (
-    r"^\W*(?:please\s+)?(?:change|update|modify|edit|fix|bump|refactor|rename|remove|delete|move)\b|수정|변경|바꿔"
+    r"^\s*(?:please\s+)?(?:change|update|modify|edit|fix|bump|refactor|rename|remove|delete|move)\b|수정|변경|바꿔"
 )
-_NEW_SCENARIO = r"\b(?:a|an|new)\s+(?:[\w-]+\s+){0,3}(?:scenario|workflow)\b|새\s*시나리오"
+_NEW_SCENARIO = (
+    r"\b(?:a|an|new)\s+(?:(?!(?:to|in|into|from|of|the)\b)[\w-]+\s+){0,3}(?:scenario|workflow)\b|새\s*시나리오"
+)
+_AS_EXAMPLE = r"\b(?:like|similar|based|same|copy|after|before|beside|besides|unlike|than|from|of)\b|처럼|참고"
 _RUNS_ON_HOSTS = r"scenario\b|install|apply|시나리오|설치"
 _FILLER = re.compile(
     r"an?|the|that|which|to|for|with|on|in|of|and|it|is|we|i|all|every|each|please|new|add|create|write|make|need|"
@@ -42,7 +53,7 @@ def intent_of(request: str, subject: Subject) -> Intent:
     changes = re.search(_CHANGES, request, FLAGS)
     there = any(path in subject.files and (changes or path not in (VARS, PREPARE)) for path in named)
     hinted = changes and (hinted_files(request, subject) or re.search(_EXISTING, request, FLAGS))
-    return Intent.EDIT if there or hinted else Intent.CREATE
+    return Intent.EDIT if there or hinted or changes_hosts(request, subject) else Intent.CREATE
 
 
 def planned_files(request: str, subject: Subject, intent: Intent, anchor: str | None) -> list[PlannedFile]:
@@ -83,7 +94,7 @@ def _to_create(request: str, subject: Subject, named: list[str]) -> list[Planned
     wants_scenario = bool(re.search(_NEW_SCENARIO, request, FLAGS))
     if not any(map(is_scenario, paths)):
         there = [path for path in named if path in subject.files and is_scenario(path)]
-        paths += there[:1] if not wants_scenario or re.search(r"\b(?:named|called)\b", request) else []
+        paths += [] if wants_scenario and re.search(_AS_EXAMPLE, request, FLAGS) else there[:1]
     if not paths and not wants_scenario:
         paths = [path for path in named if is_component(path) and path.rpartition("/")[2] in request]
         paths += [PREPARE] if PREPARE in named and not re.search(_RUNS_ON_HOSTS, request, FLAGS) else []

@@ -13,6 +13,7 @@ from deck_git.plan.scope import is_component, is_scenario
 # With ASCII's idea of a word, a Korean particle that touches a name is not part of it.
 FLAGS = re.IGNORECASE | re.ASCII
 
+_MOST_VALUES = 20
 _NAME = r"[a-z0-9](?:[\w./-]{0,80}[a-z0-9])?"
 _START = r"(?<![\w./-])"
 _FILE = rf"{_START}(?:\./)?({_NAME}\.ya?ml)(?![\w/-]|\.\w)"
@@ -101,13 +102,25 @@ def _in_folder(folder: str, name: str, subject: Subject) -> str:
 
 
 def hinted_files(request: str, subject: Subject) -> list[str]:
-    """The files that hold what a request speaks of: by a step's id, a variable, or a word of their name."""
+    """The files that hold what a request speaks of. The surest kind of hint that matches decides."""
     workspace = subject.workspace
-    steps = [subject.name(step.place.document.path) for step in workspace.steps if step.id and _word(step.id, request)]
-    stems = [
-        path for path in subject.files if (is_scenario(path) or is_component(path)) and _word(_stem(path), request)
-    ]
-    return list(dict.fromkeys(steps or ([VARS] if _names_variable(request, subject) else stems)))
+    values = set(re.findall(r"(?<![\w./-])(?:/[\w./-]*\w|v?\d+(?:\.\d+){2,3})", request, FLAGS)[:_MOST_VALUES])
+    tiers = (
+        [VARS] * changes_hosts(request, subject),
+        [subject.name(step.place.document.path) for step in workspace.steps if step.id and _word(step.id, request)],
+        [VARS] * _names_variable(request, subject),
+        [path for path in subject.files if (is_scenario(path) or is_component(path)) and _word(_stem(path), request)],
+        [subject.name(each.path) for each in workspace.documents if any(value in each.text for value in values)],
+    )
+    return list(dict.fromkeys(next(filter(None, tiers), [])))
+
+
+def changes_hosts(request: str, subject: Subject) -> bool:
+    """Whether it adds or removes a host, as "add worker-3" does where there is a worker-2."""
+    stems = {re.escape(name.rstrip("0123456789-")) for name in subject.workspace.variables.hosts[1:]}
+    host = rf"(?:(?:host|node)\s+\S*\d|(?:{'|'.join(stems)})-?\d+\b)"
+    wording = rf"^\s*(?:add|remove)\s+(?:(?:an?|the|new|host|node|worker)\s+){{0,3}}{host}|{host}.{{0,40}}[을를]\s*추가"
+    return bool(stems and re.search(wording, request, FLAGS))
 
 
 def _names_variable(request: str, subject: Subject) -> bool:
@@ -124,6 +137,8 @@ def _stem(path: str) -> str:
 
 
 def _word(word: str, request: str) -> re.Match[str] | None:
+    if word.lower() not in request.lower():  # far quicker than a pattern for each of thousands of steps
+        return None
     return re.search(rf"{_START}{re.escape(word)}(?![\w/-]|\.\w)", request, FLAGS)
 
 

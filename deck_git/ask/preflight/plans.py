@@ -12,12 +12,14 @@ from deck_git.ask.subject import Anchor, Subject
 from deck_git.ask.suggest import shortlist
 from deck_git.deck.spelling import did_you_mean, listed
 from deck_git.errors import DeckGitError
+from deck_git.masking import HIDDEN
 from deck_git.plan.plan import Plan, PlannedFile, Question, is_workflow_path
 from deck_git.plan.scope import is_scenario
 
 T = TypeVar("T")
 
 _MOST_FILES, _MOST_WORDS, _MOST_REUSED = 5, 400, 5
+_SECRET_REMOVED = f"{HIDDEN} in the request stands for a secret, which is in no file: a secret Input step asks for it."
 
 
 def code_plan(subject: Subject, request: str, intent: Intent | None = None, anchor: Anchor | None = None) -> Plan:
@@ -26,6 +28,8 @@ def code_plan(subject: Subject, request: str, intent: Intent | None = None, anch
     intent = intent or (Intent.EDIT if anchor else intent_of(request, subject))
     files = planned_files(request, subject, intent, anchor.path if anchor else None)
     plan = Plan(version=1, request=request, workspace=subject.root, reuse=_reusable(subject, request))
+    if HIDDEN in request:
+        plan = plan.changed(assumptions=[_SECRET_REMOVED])
     if not files:
         return plan.changed(questions=[which_file(request, subject)])
     plan = with_files(plan, subject, files)
