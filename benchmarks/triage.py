@@ -53,7 +53,7 @@ def _history() -> Iterator[bytes]:
             files = {f"notes/{number % 2000}.md": str(number)}
         else:
             files = (files if number == 0 else {}) | {"workflows/vars.yaml": f"{variables}build: {number}\n"}
-        yield f"commit refs/heads/main\ncommitter Operator <operator@example.com> {FIRST_SECOND + number} +0000\n".encode()
+        yield b"commit refs/heads/main\ncommitter Operator <operator@example.com> %d +0000\n" % (FIRST_SECOND + number)
         yield _data(f"Commit {number}")
         yield from (f"M 100644 inline {path}\n".encode() + _data(text) for path, text in files.items())
 

@@ -11,23 +11,20 @@ run it again with --ids, the items that it gave, and one --answer for each quest
 
 import argparse
 import shlex
-import sys
 
 from deck_git.agent.untrusted import request_block
+from deck_git.ask.subject import Subject
 from deck_git.ask.suggest import shortlist
 from deck_git.ask.suggest.curation import MOST_QUESTIONS, Answer, Suggestions, curate, survivors
 from deck_git.ask.suggest.items import ROLES
 from deck_git.ask.suggest.replies import Question
-from deck_git.ask.suggest.views import as_data, as_text, question_text
+from deck_git.ask.suggest.views import as_data, as_text
+from deck_git.cli.ask_form import QUESTIONS_OPEN, choose, in_a_terminal
 from deck_git.cli.location import locate
 from deck_git.cli.model import add_model_options, chosen_model
 from deck_git.cli.output import add_format, show, show_json, tell, view
-from deck_git.deck.workspace import Workspace
 from deck_git.errors import DeckGitError
-from deck_git.lint.settings_file import read_settings
 from deck_git.settings import FAMILIES
-
-QUESTION_OPEN = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,17 +44,17 @@ def run(args: argparse.Namespace) -> int:
     request = request_block(" ".join(args.text)).text
     if not request.strip():
         raise DeckGitError('say what you want done, as in: deck-git suggest "turn off swap"')
-    workspace = _workspace()
+    subject = _subject()
+    workspace = subject.workspace if subject else None
     ids = {id.strip() for id in args.ids.split(",")}
     items = survivors(shortlist(request, workspace, role=args.role, family=args.os), ids)
-    in_a_terminal = sys.stdin.isatty() and sys.stderr.isatty() and args.format == "text"
     suggestions = curate(
         request,
         items,
         chosen_model(args),
-        secrets=workspace.secrets if workspace else (),
+        secrets=subject.masker.known if subject else (),
         answers=[_answer(text) for text in args.answer],
-        form=_form if in_a_terminal else None,
+        form=_form if in_a_terminal(args) else None,
         questions=0 if args.no_questions else MOST_QUESTIONS,
     )
     if args.format == "json":
@@ -65,17 +62,16 @@ def run(args: argparse.Namespace) -> int:
     else:
         show(as_text(suggestions, view().colour))
         _tell_how_to_answer(suggestions)
-    return QUESTION_OPEN if suggestions.question else 0
+    return QUESTIONS_OPEN if suggestions.question else 0
 
 
-def _workspace() -> Workspace | None:
+def _subject() -> Subject | None:
     location = locate()
     try:
-        root = location.workspace()
+        return Subject(location.snapshot, location.workspace())
     except DeckGitError as error:
         tell(f"only step kinds are searched: {error}")
         return None
-    return Workspace(location.snapshot, root, read_settings(location.snapshot, root).settings)
 
 
 def _answer(text: str) -> Answer:
@@ -84,10 +80,7 @@ def _answer(text: str) -> Answer:
 
 
 def _form(question: Question) -> str | None:
-    tell(f"\n{question_text(question)}\nType a number or your own words, or just Enter to see the list.")
-    typed = sys.stdin.readline().strip()
-    numbered = {str(number): option for number, option in enumerate(question.options, 1)}
-    return numbered.get(typed, typed) or None
+    return choose(f"{question.question} (Enter shows the list)", question.options) or None
 
 
 def _tell_how_to_answer(suggestions: Suggestions) -> None:

@@ -37,7 +37,7 @@ def kind_item(kind: Kind) -> Item:
         facts.append(f"outputs: {', '.join(kind.outputs)}")
     unknown = [f"whether the site's Deck is newer than {kind.added_after}"] if kind.added_after else []
     if required := kind.spec.get("required"):
-        unknown.append(f"your values for {', '.join(required)}")
+        unknown.append(f"what you will give as {', '.join(required)}")
     return Item(kind.name, "kind", kind.summary, kind.roles, families, tuple(facts), tuple(unknown))
 
 
@@ -45,7 +45,9 @@ def component_item(component: Component, workspace: Workspace) -> Item:
     steps = component.steps
     kinds = [step.kind for step in steps if step.kind]
     roles = tuple(role for role in ROLES if all(role in kind.roles for kind in kinds))
-    imports = [(each.name, via.when) for each in workspace.workflows for via in each.imports if via.component is component]
+    imports = [
+        (each.name, via.when) for each in workspace.workflows for via in each.imports if via.component is component
+    ]
     users = [name for name, _ in imports]
     families = _component_families(steps, [when for _, when in imports] or [""])
     summary = f"Steps: {', '.join(step.id for step in steps[:MOST_STEPS])}{', …' * (len(steps) > MOST_STEPS)}."

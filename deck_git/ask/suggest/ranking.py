@@ -18,6 +18,7 @@ MOST_ITEMS = 30
 WEAKEST = 0.2  # of the best score: below it, a match is one stray word
 MOST_WORDS = 200
 
+_SIDE_CLAUSE = re.compile(r"(?<=\w )(?:after|before|because|so|once|when|while|since|if)\b", re.IGNORECASE)
 _FAMILY_NAMES = {
     "debian": re.compile(r"\b(?:debian|ubuntu)\d*\b|우분투|데비안", re.IGNORECASE | re.ASCII),
     "rhel": re.compile(
@@ -47,7 +48,8 @@ def shortlist(
         scored = [(item, score) for item, score in _search(request, entries) if within_limits(item, role, family)]
         return [item for item, score in scored if score >= WEAKEST * scored[0][1]]
 
-    return _merged(matches(kinds), matches(kinds + components))[:MOST_ITEMS]
+    found = _merged(matches(kinds), matches(kinds + components))
+    return sorted(found, key=lambda item: item.id.casefold() != request.strip().casefold())[:MOST_ITEMS]
 
 
 def _merged(kinds: list[Item], everything: list[Item]) -> list[Item]:
@@ -70,10 +72,15 @@ def _family_named(request: str) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
+def _terms(request: str) -> list[str]:
+    """Words and pairs of words. Those of the main clause come twice: the rest mostly says when, or why."""
+    asked, main = (words(text)[:MOST_WORDS] for text in (request, _SIDE_CLAUSE.split(request)[0]))
+    return [term for each in (asked, main) for term in dict.fromkeys([*each, *map(" ".join, pairwise(each))])]
+
+
 def _search(request: str, entries: list[Entry]) -> Iterator[tuple[Item, float]]:
-    asked = words(request)[:MOST_WORDS]
     # Words hold only letters and digits, so quotes keep them from being read as the query's own syntax.
-    query = " OR ".join(f'"{term}"' for term in dict.fromkeys([*asked, *map(" ".join, pairwise(asked))]))
+    query = " OR ".join(f'"{term}"' for term in _terms(request))
     if not query:
         return
     with closing(sqlite3.connect(":memory:")) as index:

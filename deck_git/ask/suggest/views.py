@@ -40,11 +40,11 @@ def as_text(suggestions: Suggestions, colour: bool) -> str:
     if rest := suggestions.items[shown:]:
         blocks.append(f"{'Also' if shown else 'So far'}: {one_line(', '.join(item.id for item in rest))}")
     if suggestions.question:
-        blocks.append(question_text(suggestions.question))
+        blocks.append(_question_text(suggestions.question))
     return "\n\n".join(filter(None, (*blocks, suggestions.notice)))
 
 
-def question_text(question: Question) -> str:
+def _question_text(question: Question) -> str:
     options = (f"  {number}. {one_line(option)}" for number, option in enumerate(question.options, 1))
     return "\n".join((one_line(question.question), *options))
 

@@ -9,7 +9,7 @@ _STOP_WORDS = frozenset(
         """a about all also an and any are as at be been but by can could do does each every for from get has have how i
         if in into is it its just let like me my need of on one or our please should so some such than that the their
         them then there these they this those to us use using want was we what whether which will with would you your
-        step steps workflow component kind deck""",
+        step steps workflow component kind deck machine machines box""",
     )
 )
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

@@ -28,7 +28,6 @@ def triage(
     if model is None or failure is None:
         return report
 
-    from deck_git.ask.triage.diagnosis import diagnosed  # pydantic is slow to import, and of no use without a model.
+    from deck_git.ask.triage.diagnosis import diagnosed  # httpx is slow to import, and of no use without a model.
 
-    workspace = source.found.workspace if source.found else source.workspaces[0]
-    return diagnosed(report, repository, workspace.root, model)
+    return diagnosed(report, source.subject, repository, model)

@@ -10,10 +10,13 @@ from pydantic import BaseModel, Field, StringConstraints, model_validator
 from deck_git.agent.outcome import Budget
 from deck_git.agent.session import Model
 from deck_git.agent.untrusted import Block
+from deck_git.ask.briefing import file_list
+from deck_git.ask.subject import Subject
 from deck_git.ask.triage.report import Report
 from deck_git.ask.triage.tools import Tools
 from deck_git.ask.triage.views import as_text
 from deck_git.git.repository import Repository
+from deck_git.git.snapshots import Commit
 from deck_git.report.view import View
 
 BUDGET = Budget(turns=5, requests=5, seconds=300)
@@ -37,13 +40,15 @@ class Diagnosis(BaseModel):
     next_actions: list[Text] = Field(max_length=10)
 
 
-def diagnosed(report: Report, repository: Repository, root: str, model: Model) -> Report:
+def diagnosed(report: Report, bundled: Subject, repository: Repository, model: Model) -> Report:
     """The report with the model's findings, or as it was and marked as degraded."""
     assert report.failure
-    facts = as_text(replace(report, suspects=(), next_actions=()), View(root), with_history=False)
-    blocks = [Block("analysis", facts), Block("log", report.failure.context)]
-    with model.session("triage", report.secrets) as session:
-        tools = Tools(report, repository, root, session)
+    head = repository.commit("HEAD")
+    today = bundled if head == report.commit else Subject(Commit(repository, head), bundled.root)
+    facts = as_text(replace(report, next_actions=()), View(bundled.root))
+    blocks = [file_list(bundled), Block("analysis", facts), Block("log", report.failure.context)]
+    with model.session("triage", report.secrets | today.masker.known) as session:
+        tools = Tools(report, bundled, today, repository, head, session)
         outcome = session.typed(_INSTRUCTIONS, blocks, _shape(report), tools.all(), BUDGET)
         if tools.fault:
             session.fell_back("tool-failed")

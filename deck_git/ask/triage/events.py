@@ -9,7 +9,10 @@ from deck_git.agent.untrusted import visible
 Fields = dict[str, str]
 
 LONGEST_LINE = 16 * 1024
-MOST_TRIED = 40  # lines or records in one search, so that a log of nothing but near misses is still quick
+# One search parses about this many characters, so that a log of nothing but near misses is still quick.
+_EFFORT = 20_000
+_SHORT_LINE, _GLANCE = 200, 5
+_MOST_RECORDS = 40
 _LONGEST_RECORD = 64 * 1024
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -39,16 +42,16 @@ def events_with(text: str, word: str, *others: str) -> Iterator[Event]:
     """The events whose line holds all these words, from the last one back."""
     if not all(other in text for other in others):
         return
-    start, tried = len(text), 0
-    while tried < MOST_TRIED and (found := text.rfind(word, 0, start)) >= 0:
+    start, effort = len(text), _EFFORT
+    while effort > 0 and (found := text.rfind(word, 0, start)) >= 0:
         start = text.rfind("\n", 0, found) + 1
         end = text.find("\n", found)
         end = len(text) if end < 0 else end
         line = text[max(start, found - LONGEST_LINE) : min(end, found + LONGEST_LINE)]
-        if not others or all(other in line for other in others):
-            tried += 1
-            if "event" in line and "event" in (fields := _event(visible(_CUT_COLOUR.sub("", line)))):
-                yield Event(end, fields)
+        wanted = "event" in line and all(other in line for other in others)
+        effort -= max(len(line), _SHORT_LINE) if wanted else _GLANCE
+        if wanted and "event" in (fields := _event(visible(_CUT_COLOUR.sub("", line)))):
+            yield Event(end, fields)
 
 
 def records_in(text: str) -> Iterator[Record]:
@@ -56,7 +59,7 @@ def records_in(text: str) -> Iterator[Record]:
     starts = [found.start() for found in _RECORD_START.finditer(text)]
     if not starts and '"step_id"' in text and '"event"' not in text:  # its top was cut off
         starts = [0]
-    for start, end in reversed(list(zip(starts, [*starts[1:], len(text)], strict=False))[-MOST_TRIED:]):
+    for start, end in reversed(list(zip(starts, [*starts[1:], len(text)], strict=False))[-_MOST_RECORDS:]):
         record = text[start : min(end, start + _LONGEST_RECORD)]
         steps = [found for found in _FLAT_OBJECT.finditer(record) if '"step_id"' in found[0]]
         steps = [found for found in steps if '"event"' not in found[0]]

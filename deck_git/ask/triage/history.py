@@ -12,6 +12,7 @@ from itertools import islice
 
 from deck_git.ask.triage.step import Found
 from deck_git.deck import layout
+from deck_git.deck.workspace import Workspace
 from deck_git.git.repository import Repository
 from deck_git.git.snapshots import Commit
 from deck_git.lint.analysis import Analysis, Options
@@ -23,6 +24,8 @@ MOST_SUSPECTS = 20
 _WORK = 4_000_000
 _WORK_OF_A_LOAD = 20_000
 _FEWEST_LOADS = 24
+_ONE_BY_ONE = 0.3  # of the work
+_KEPT = 600_000  # in memory
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,17 @@ class Suspect:
     effect: Effect  # on this step alone. A gap says that the commit broke, or mended, the workflow's loading.
 
 
+def _cost(workspace: Workspace) -> int:
+    return _WORK_OF_A_LOAD + sum(len(document.text) for document in workspace.documents)
+
+
 class History:
     def __init__(self, repository: Repository, found: Found) -> None:
         self.notes: dict[str, None] = {}
         self.secrets: set[str] = set()  # of every version that was read
         self._repository, self._found = repository, found
         self._options = Options(only=found.workflows[0] if len(found.workflows) == 1 else "")
-        self._version = lru_cache(maxsize=4)(self._load)
+        self._version = lru_cache(maxsize=max(3, _KEPT // _cost(found.workspace)))(self._load)
         self._work = self._loads = 0
         self._stopped_at = ""
 
@@ -91,7 +98,7 @@ class History:
         elif len(commits) == 1:
             if effect := self.effect(before, commits[0][0]):
                 yield from self._authors_of(effect, *commits[0])
-        elif self._has_spent(0.4) and not self.effect(before, commits[0][0]):
+        elif self._has_spent(_ONE_BY_ONE) and not self.effect(before, commits[0][0]):
             self._note("History is long: in its older part, a change that a later commit undid may not be listed.")
         else:
             middle = len(commits) // 2
@@ -115,9 +122,8 @@ class History:
     def _load(self, commit: str | None) -> Analysis | None:
         version = load(Commit(self._repository, commit) if commit else None, self._found.workspace.root, self._options)
         self._loads += 1
-        self._work += _WORK_OF_A_LOAD
         if version:
-            self._work += sum(len(document.text) for document in version.workspace.documents)
+            self._work += _cost(version.workspace)
             self.secrets |= version.workspace.secrets
         return version
 

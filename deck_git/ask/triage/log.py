@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import IntEnum
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TextIO
 
 from deck_git.agent.untrusted import visible
@@ -18,7 +19,7 @@ _CONTEXT = 64 * 1024
 
 _STEP_ERROR = re.compile(r"step (?P<step>[^\s()]{1,200}+) \((?P<kind>[A-Z]\w{0,60}+)\): (?P<error>.*+)")
 _CODE = re.compile(r"\bE_[A-Z][A-Z_]{3,60}+\b")
-_SCENARIO_FLAG = re.compile(r"deck (?:apply\b[^\n]{0,200}?--scenario[ =][\"']?([\w./-]++)|apply\b|prepare\b)")
+_TYPED = re.compile(r"deck apply(?:[^\n]{0,200}?--scenario[ =][\"']?([\w./-]++))?")
 
 
 class Sign(IntEnum):
@@ -116,7 +117,7 @@ class _Search:
 
 def _signs(block: str) -> Iterator[_Seen]:
     """The last sign of each sort. Earlier ones cannot be the last failure."""
-    ends = list(_first_of_each_sign(events_with(block, "command_failed")))
+    ends = list(_ends_of_runs(events_with(block, "command_failed")))
     yield from ends
     attempts = (each for each in events_with(block, "step_failed") if each.fields["event"] == "step_failed")
     if attempt := next((each for each in attempts if each.fields.get("step")), None):
@@ -130,7 +131,8 @@ def _signs(block: str) -> Iterator[_Seen]:
         yield _Seen(Sign.QUOTED, quoted.end(), quoted.groupdict() | {"error": error})
 
 
-def _first_of_each_sign(events: Iterator[Event]) -> Iterator[_Seen]:
+def _ends_of_runs(events: Iterator[Event]) -> Iterator[_Seen]:
+    """The last one that names a step, and the very last if that names none."""
     later = True
     for end, fields in (each for each in events if each.fields["event"] == "command_failed"):
         if named := _with_step(fields):
@@ -168,9 +170,9 @@ def _succeeds(step: str | None, text: str) -> bool:
 
 def _run_of(text: str) -> Fields:
     """What the newest run in a text was started with. Deck says so from `--v=1`; a pasted prompt may too."""
-    runs = list(events_with(text[text.rfind("\n", 0, text.rfind("run_requested")) + 1 :], "run_requested"))[:1]
-    if "deck " in text:
-        runs += [Event(typed.end(), {"workflow": typed[1] or ""}) for typed in _SCENARIO_FLAG.finditer(text)][-1:]
+    runs = list(islice(events_with(text, "run_requested"), 1))
+    if typed := _TYPED.match(text, text.rfind("deck apply")):
+        runs.append(Event(typed.end(), {"workflow": typed[1] or ""}))
     return max(runs, key=lambda run: run.end).fields if runs else {}
 
 

@@ -56,7 +56,7 @@ def analysis(failure: Failure | None, source: Source, repository: Repository, se
         return Report("The log shows no failure.", source.commit, source.assumed)
     suspects: list[Suspect] = []
     notes = list(_notes(failure, source))
-    secrets = secrets.union(*(workspace.secrets for workspace in source.workspaces))
+    secrets = secrets.union(source.subject.masker.known, *(workspace.secrets for workspace in source.workspaces))
     if found := source.found:
         history, head = History(repository, found), repository.commit("HEAD")
         if head != source.commit and history.effect(source.commit, head):

@@ -3,7 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+from deck_git.ask.subject import Subject
 from deck_git.ask.triage.events import events_with
 from deck_git.ask.triage.log import Failure
 from deck_git.deck import layout
@@ -35,12 +37,18 @@ class Source:
     workspaces: list[Workspace]
     found: Found | None
 
+    @cached_property
+    def subject(self) -> Subject:
+        """The step's workspace, or for want of one the first."""
+        workspace = self.found.workspace if self.found else self.workspaces[0]
+        return Subject(workspace.snapshot, workspace.root)
+
 
 def source_of(failure: Failure | None, repository: Repository, folder: str, rev: str | None) -> Source:
     guesses = [(repository.commit(rev), None)] if rev is not None else _guesses(failure, repository, folder)
     first = None
     for commit, why in guesses:
-        workspaces = workspaces_at(repository, commit, folder)
+        workspaces = _workspaces_at(repository, commit, folder)
         source = Source(commit, why, workspaces, _find(failure, workspaces) if failure else None)
         if source.found or not (failure and failure.step):
             return source
@@ -49,8 +57,8 @@ def source_of(failure: Failure | None, repository: Repository, folder: str, rev:
     return first
 
 
-def workspaces_at(repository: Repository, commit: str, folder: str) -> list[Workspace]:
-    """The workspace around a folder, or else those below it."""
+def _workspaces_at(repository: Repository, commit: str, folder: str) -> list[Workspace]:
+    """The workspaces below a folder, or else the one around it."""
     snapshot = Commit(repository, commit)
     around = layout.workspace_around(snapshot, folder)
     roots = layout.workspaces_below(snapshot, folder) or ([] if around is None else [around])

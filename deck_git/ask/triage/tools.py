@@ -1,6 +1,5 @@
 """The three tools of a triage. They read from git, and a patch touches no branch and no file."""
 
-import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Never
@@ -8,18 +7,19 @@ from typing import Any, Never
 from pydantic import BaseModel, Field
 
 from deck_git.agent.session import Session
-from deck_git.agent.tools import Arguments, FailedValidationError, Tool, ToolError
+from deck_git.agent.tools import Arguments, Tool, ToolError
+from deck_git.ask.authoring import guards
+from deck_git.ask.authoring.draft import Draft
+from deck_git.ask.briefing import findings_text
+from deck_git.ask.reading import inside_workspace, shown_text
+from deck_git.ask.subject import Subject
 from deck_git.ask.triage.report import Patch, Report
 from deck_git.ask.triage.views import changes
-from deck_git.deck import layout
+from deck_git.deck.spelling import listed
 from deck_git.gate.judgement import judge_change
 from deck_git.git.commits import make_commit
 from deck_git.git.repository import Repository
-from deck_git.git.snapshots import Commit
-from deck_git.lint.finding import Verdict
-from deck_git.report.text import as_text
-from deck_git.report.view import View
-from deck_git.snapshot import Entry, Snapshot
+from deck_git.plan.plan import Plan
 
 
 class RecentChanges(BaseModel):
@@ -29,23 +29,28 @@ class RecentChanges(BaseModel):
 class ReadFile(BaseModel):
     """Read a file under workflows/, as it was in the bundle's commit."""
 
-    path: str = Field(description="relative to the workspace, such as workflows/vars.yaml")
-    current: bool = Field(False, description="read today's version, to which a patch applies")
+    path: str = Field(description="Such as workflows/vars.yaml")
+    current: bool | None = Field(None, description="Read today's version, to which a patch applies")
 
 
 class ProposePatch(BaseModel):
-    """Propose one change to today's version of a file under workflows/. It is checked, and a person decides."""
+    """Propose a change to today's version of one file, in place of any earlier one. A person decides on it."""
 
     path: str
-    old_string: str = Field(description="text that occurs exactly once in the file")
-    new_string: str
+    old_string: str | None = Field(None, description="Text that is in the file exactly once")
+    new_string: str | None = None
+    content: str | None = Field(None, description="The whole new file, instead of old_string and new_string")
 
 
 @dataclass
 class Tools:
+    """`bundled` is the workspace as it failed, and `today` as it is in the commit `head`."""
+
     report: Report
+    bundled: Subject
+    today: Subject
     repository: Repository
-    root: str
+    head: str
     session: Session
     patch: Patch | None = None
     refused: bool = False
@@ -59,6 +64,8 @@ class Tools:
         ]
 
     def _tool(self, name: str, arguments: type[Arguments], run: Callable[[Arguments], str]) -> Tool[Arguments, Never]:
+        """A refusal is the model's to mend. Any other failure means that it worked without what it asked for."""
+
         def watched(given: Arguments) -> str:
             try:
                 return run(given)
@@ -71,37 +78,43 @@ class Tools:
         return Tool(name, arguments, watched)
 
     def _recent_changes(self, _: RecentChanges) -> str:
-        return "\n".join(changes(self.report, in_full=len(self.report.suspects))) or "None."
+        return "\n".join(changes(self.report, in_full=len(self.report.suspects), id_length=None)) or "None."
 
     def _read_file(self, given: ReadFile) -> str:
-        snapshot = Commit(self.repository, self.repository.commit("HEAD") if given.current else self.report.commit)
-        return (snapshot.read(guarded_path(snapshot, self.root, given.path)) or b"").decode(errors="replace")
+        return shown_text(self.session, self.today if given.current else self.bundled, inside_workspace(given.path))
 
     def _propose_patch(self, given: ProposePatch) -> str:
-        self.refused = self.patch is None
-        head = self.repository.commit("HEAD")
-        snapshot = Commit(self.repository, head)
-        path = guarded_path(snapshot, self.root, given.path)
-        current = (snapshot.read(path) or b"").decode()
-        masked = self.session.placeholders.mask(current)
-        if masked.count(given.old_string) != 1 or given.old_string == given.new_string:
-            raise ToolError("old_string must occur exactly once in today's file, and differ from new_string")
-        written = self.session.placeholders.restore(path, masked.replace(given.old_string, given.new_string), current)
-        title = f"Mend {(self.report.failure and self.report.failure.step) or 'the failed run'}"
-        commit = make_commit(self.repository, head, {path: written.encode()}, title)
-        require_pass(judge_change(self.repository, head, commit).verdict, self.root)
-        self.patch, self.refused = Patch(head, commit, title), False
+        self.patch, self.refused = None, True
+        files = self._edited(given)
+        step = self.report.failure and self.report.failure.step
+        title = f"Mend step {step}" if self.report.path else "Mend the failed run"
+        commit = make_commit(self.repository, self.head, files, title)
+        verdict = judge_change(self.repository, self.head, commit).verdict
+        guards.gate_passes(verdict, findings_text(verdict.blocking, self.today.root))
+        guards.nothing_loosened(verdict, ())
+        self.patch, self.refused = Patch(self.head, commit, title), False
         return "The patch passed the gate. Give your answer now."
 
+    def _edited(self, given: ProposePatch) -> dict[str, bytes | None]:
+        path, snapshot = inside_workspace(given.path), self.today.snapshot
+        only_files_of_the_run(path, self.today, self.report)
+        plan = Plan(version=1, request=self.report.summary, companions=(path,))
+        draft = Draft(self.today, plan, snapshot, snapshot, self.session.placeholders)
+        if given.old_string and given.new_string is not None:
+            draft.edit(path, given.old_string, given.new_string, everywhere=False)
+        elif given.content:
+            draft.write(path, given.content)
+        if not draft.files:
+            raise ToolError("that changes nothing; give old_string and another new_string, or the new content")
+        return draft.files
 
-def guarded_path(snapshot: Snapshot, root: str, name: str) -> str:
-    path = posixpath.join(root, posixpath.normpath(name))
-    inside = path.startswith(posixpath.join(root, layout.WORKFLOWS, "")) and path.endswith(layout.YAML_SUFFIXES)
-    if not inside or snapshot.entry(path) is not Entry.FILE or snapshot.resolve(path)[0] != path:
-        raise ToolError(f"{name} is not a YAML file under workflows/")
-    return path
 
-
-def require_pass(verdict: Verdict, root: str) -> None:
-    if not verdict.passed or verdict.loosened:
-        raise FailedValidationError(as_text(verdict, View(root)))
+def only_files_of_the_run(path: str, today: Subject, report: Report) -> None:
+    """The failed workflow with its components, the variables, and prepare, which made its bundle."""
+    workspace = today.workspace
+    paths = [today.name(document.path) for document in workspace.variables.documents]
+    for workflow in workspace.workflows:
+        if workflow is workspace.prepare or workflow.name in report.workflows:
+            paths += [today.name(workflow.document.path), *today.imported_by(workflow)]
+    if path not in paths:
+        raise ToolError(f"refused: {path} had no part in the failed run. A patch may change {listed(paths, 'or')}")

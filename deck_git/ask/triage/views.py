@@ -49,10 +49,10 @@ def _suspect_data(suspect: Suspect, report: Report, view: View) -> dict[str, obj
     }
 
 
-def as_text(report: Report, view: View, *, with_history: bool = True) -> str:
+def as_text(report: Report, view: View) -> str:
     facts = [f"   {name}: {one_line(value)}" for name, value in _facts(report, view)]
     blocks = [[paint(one_line(report.summary), Style.BOLD, view.colour), *facts]]
-    if report.path and with_history:
+    if report.path:
         blocks.append([_CHANGES if report.suspects else _NO_CHANGES, *(f"   {line}" for line in changes(report))])
     if report.next_actions:
         blocks.append(["Next:", *(f"   - {one_line(action)}" for action in report.next_actions)])
@@ -78,12 +78,12 @@ def as_markdown(report: Report) -> str:
     return "\n\n".join(parts)
 
 
-def changes(report: Report, in_full: int = _SUSPECTS_IN_FULL) -> Iterator[str]:
+def changes(report: Report, in_full: int = _SUSPECTS_IN_FULL, id_length: int | None = 10) -> Iterator[str]:
     """A line for each suspect, and below the newest ones what they changed."""
     for number, suspect in enumerate(report.suspects):
         likely = "  <- the model's suspect" if suspect.commit in report.blamed else ""
-        heading = f"{suspect.commit[:10]} {suspect.time:%Y-%m-%d} {suspect.author[:40]}: {suspect.subject[:100]}"
-        yield one_line(heading) + likely
+        who = f"{suspect.time:%Y-%m-%d} {suspect.author[:40]}"
+        yield one_line(f"{suspect.commit[:id_length]} {who}: {suspect.subject[:100]}") + likely
         lines = list(_effect_lines(suspect)) if number < in_full or likely else []
         yield from (one_line(f"    {line}") for line in lines[:_LINES_EACH])
         if lines[_LINES_EACH:]:

@@ -94,7 +94,7 @@ KINDS = (
         old_names=("RunCommand",),
         check=_check,
         commands=("sh", "bash"),
-        keywords="execute invoke call custom arbitrary bash python launch tool hook generic "
+        keywords="execute invoke call custom arbitrary python launch tool hook generic kubectl helm "
         "명령어 실행 스크립트 셸",
     ),
 )

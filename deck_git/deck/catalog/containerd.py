@@ -223,7 +223,6 @@ KINDS = (
         old_names=("ContainerdConfig", "Containerd"),
         check=_check_hosts,
         touches=_hosts_touches,
-        keywords="configure insecure proxy harbor nexus certs.d docker.io endpoint tls trust "
-        "레지스트리 미러 설정 사설",
+        keywords="configure insecure proxy harbor nexus certs.d docker.io endpoint tls trust 레지스트리 미러 설정 사설",
     ),
 )

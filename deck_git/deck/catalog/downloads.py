@@ -252,7 +252,6 @@ KINDS = (
         check=_check_packages,
         makes=_packages,
         commands=("apt-get download", "dnf download", "yumdownloader", "reposync", "createrepo"),
-        keywords="fetch grab collect air gap bring include cache stage apt dnf yum debs "
-        "패키지 다운로드 내려받기 번들",
+        keywords="fetch grab collect air gap bring include cache stage apt dnf yum debs 패키지 다운로드 내려받기 번들",
     ),
 )

@@ -194,8 +194,7 @@ KINDS = (
         check=_check_extract,
         touches=_extract_touches,
         commands=("tar -x", "gunzip"),
-        keywords="untar unzip decompress uncompress expand zip compressed "
-        "압축 해제 풀기",
+        keywords="untar unzip decompress uncompress expand zip compressed 압축 해제 풀기",
     ),
     Kind(
         "EnsureDirectory",
@@ -220,8 +219,7 @@ KINDS = (
         check=_check_folder,
         touches=_makes_folder,
         commands=("mkdir", "install -d"),
-        keywords="make dir path mode permissions exist ensure data "
-        "디렉터리 디렉토리 폴더 생성 만들기",
+        keywords="make dir path mode permissions exist ensure data 디렉터리 디렉토리 폴더 생성 만들기",
     ),
     Kind(
         "CreateSymlink",
@@ -250,8 +248,7 @@ KINDS = (
         check=_check_link,
         touches=_link_touches,
         commands=("ln -s",),
-        keywords="soft alias shortcut point redirect "
-        "심볼릭 링크 생성",
+        keywords="soft alias shortcut point redirect 심볼릭 링크 생성",
     ),
     Kind(
         "WriteSystemdUnit",
@@ -283,7 +280,6 @@ KINDS = (
         check=_check_write,
         touches=_writes_path,
         commands=("systemctl edit",),
-        keywords="create daemon timer dropin register custom ExecStart environment "
-        "서비스 유닛 파일 작성 등록",
+        keywords="create daemon timer dropin register custom ExecStart environment 서비스 유닛 파일 작성 등록",
     ),
 )

@@ -177,8 +177,7 @@ KINDS = (
         timeout="10m",
         check=_check_load,
         commands=("ctr images import", "docker load", "podman load"),
-        keywords="preload sideload ctr saved tarball offline push "
-        "컨테이너 이미지 로드 적재 가져오기 불러오기",
+        keywords="preload sideload ctr saved tarball offline push 컨테이너 이미지 로드 적재 가져오기 불러오기",
     ),
     Kind(
         "VerifyImage",
@@ -200,7 +199,6 @@ KINDS = (
         old_actions=("verify", "present"),
         check=_check_verify,
         commands=("ctr images ls", "crictl images"),
-        keywords="exist available loaded confirm assert ensure missing "
-        "컨테이너 이미지 확인 검증 존재",
+        keywords="exist available loaded confirm assert ensure missing 컨테이너 이미지 확인 검증 존재",
     ),
 )

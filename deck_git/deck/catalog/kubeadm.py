@@ -226,7 +226,7 @@ KINDS = (
         check=_check_reset,
         touches=_reset_touches,
         commands=("kubeadm reset",),
-        keywords="k8s remove destroy delete leave decommission undo start over cluster teardown purge erase scrap "
+        keywords="k8s remove rid destroy delete leave decommission undo start over cluster teardown purge erase scrap "
         "broken revert "
         "쿠버네티스 클러스터 노드 리셋 제거 삭제 초기화",
     ),
@@ -251,7 +251,6 @@ KINDS = (
         timeout="20m",
         check=_check_upgrade,
         commands=("kubeadm upgrade",),
-        keywords="k8s update bump migrate release cluster move minor patch "
-        "쿠버네티스 클러스터 업그레이드 버전",
+        keywords="k8s update bump migrate release cluster move minor patch 쿠버네티스 클러스터 업그레이드 버전",
     ),
 )

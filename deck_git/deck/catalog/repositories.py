@@ -261,7 +261,6 @@ KINDS = (
         old_names=("PackageCache",),
         check=_check_refresh,
         commands=("apt-get update", "dnf makecache", "yum clean all"),
-        keywords="metadata lists repo rebuild reload sync yum "
-        "패키지 저장소 캐시 갱신 업데이트",
+        keywords="metadata lists repo rebuild reload sync yum 패키지 저장소 캐시 갱신 업데이트",
     ),
 )

@@ -241,8 +241,7 @@ KINDS = (
         check=_check_modules,
         touches=_module_touches,
         commands=("modprobe", "insmod"),
-        keywords="driver ip_vs ipvs modules-load.d enable activate persist "
-        "커널 모듈 로드 적재",
+        keywords="driver ip_vs ipvs modules-load.d enable activate persist 커널 모듈 로드 적재",
     ),
     Kind(
         "Swap",

@@ -24,7 +24,7 @@ FIRST = {
     "are all nodes Ready at the end?": "CheckKubernetesCluster",
 }
 
-# Written once the ranking had passed the first twenty, and scored before it was changed again.
+# Written once the ranking had passed the first twenty. It met 16 of these, and then its keywords were widened.
 SECOND = {
     "the firewall should be stopped and never start again": "ManageService",
     "drop a small config with our NTP servers onto each machine": "WriteFile",
@@ -59,4 +59,52 @@ KOREAN = {
     "커널 모듈을 올려야 합니다": "KernelModule",
     "운영자에게 비밀번호를 물어보기": "Input",
     "사내 레지스트리를 미러로 쓰기": "WriteContainerdRegistryHosts",
+}
+
+# It met 17 of these, and then a request's main clause got more weight, and two kinds more keywords.
+THIRD = {
+    "restart sshd after changing its settings": "ManageService",
+    "generate /etc/motd from a template": "WriteFile",
+    "kubelet refuses to start with swap enabled": "Swap",
+    "copy the CA certificate from the bundle to the trust store": "CopyFile",
+    "download the calico yaml while we still have internet": "DownloadFile",
+    "decompress the etcd release": "ExtractArchive",
+    "prompt for the node's IP address": "Input",
+    "are you sure? before resetting": "Confirm",
+    "wait for the dpkg lock file to go away": "WaitForMissingFile",
+    "wait for the registry to listen on port 5000": "WaitForTCPPort",
+    "install chrony on Ubuntu": "InstallAptPackage InstallPackage",
+    "set SELINUX to permissive in its config": "EditFile",
+    "make a folder for the audit logs": "EnsureDirectory",
+    "let bridged traffic pass through iptables": "Sysctl",
+    "bootstrap a single-node Kubernetes": "InitKubeadm",
+    "save nginx:1.27 so that it can be used offline": "DownloadImage",
+    "update the timeout key in crio's toml": "EditTOML",
+    "check that the host has the required binaries": "CheckHost",
+    "label the nodes with kubectl": "Command",
+    "get rid of Kubernetes on this machine": "ResetKubeadm",
+}
+
+# Written last. Nothing was tuned on these.
+FOURTH = {
+    "disable firewalld permanently": "ManageService",
+    "append an entry to /etc/hosts": "EditFile",
+    "write the crictl configuration": "WriteFile",
+    "link /usr/bin/runc to the one we ship": "CreateSymlink",
+    "pre-pull the control plane images for the bundle": "DownloadImage",
+    "import the image tarballs": "LoadImage",
+    "collect deb files for offline installation": "DownloadPackage",
+    "point apt at the bundle's local repository": "ConfigureRepository",
+    "refresh dnf metadata": "RefreshRepository",
+    "load ip_vs at boot": "KernelModule",
+    "have this host become a second control plane": "JoinKubeadm",
+    "go to the next Kubernetes minor release": "UpgradeKubeadm",
+    "verify the cluster came up with three nodes": "CheckKubernetesCluster",
+    "pause until admin.conf has been written": "WaitForFile",
+    "retry crictl info till it works": "WaitForCommand",
+    "print the next steps for the operator": "Message",
+    "override kubelet's ExecStart": "WriteSystemdUnit",
+    "allow an insecure HTTP registry": "WriteContainerdRegistryHosts",
+    "execute a shell one-liner": "Command",
+    "increase inotify watches": "Sysctl",
 }

@@ -47,7 +47,9 @@ def test_with_no_model_the_ranked_list_is_the_answer(suggest, folder):
     result = suggest("make the data directory", model=False)
     assert (result["state"], result["notice"]) == ("ranked", None)
     assert {"EnsureDirectory", COMPONENT} <= set(ids(result)[:3])
-    assert folder.deck_git("suggest", "turn", "off", "swap", cwd="../empty").stdout.startswith("Swap  (kind, apply only)")
+    assert folder.deck_git("suggest", "turn", "off", "swap", cwd="../empty").stdout.startswith(
+        "Swap  (kind, apply only)"
+    )
 
 
 def test_no_match_is_its_own_state_and_asks_no_model(suggest, model_server):
@@ -58,11 +60,11 @@ def test_no_match_is_its_own_state_and_asks_no_model(suggest, model_server):
 
 def test_a_question_is_answered_in_a_second_call(suggest, model_server):
     model_server.script(QUESTION, {"keep": ["EditYAML", "EditFile"]}, cards("EditYAML", "EditFile"))
-    first = suggest(f"{BROAD} that holds Hunter2-xyz")
+    first = suggest(f"{BROAD} with Hunter2-xyz")
     assert (first["state"], first["question"]) == ("question", QUESTION)
     second = suggest(BROAD, "--ids", ",".join([*ids(first), "Invented", "Swap"]), "--answer", "Which format?=YAML")
     assert (second["state"], ids(second)) == ("curated", ["EditYAML", "EditFile"])
-    assert second["items"][0]["unknown"] == ["your values for path, edits"]
+    assert second["items"][0]["unknown"] == ["what you will give as path, edits"]
     schema = model_server.requests[1].body["response_format"]["json_schema"]["schema"]
     assert set(schema["properties"]["keep"]["items"]["enum"]) == set(ids(first))
     assert "Hunter2" not in model_server.received
@@ -75,7 +77,7 @@ def test_in_a_terminal_it_is_a_form(suggest, folder, model_server):
     command = [sys.executable, "-m", "deck_git", "suggest", BROAD]
     streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.PIPE}
     done = subprocess.run(command, cwd=folder.path, env=os.environ | model_server.env, text=True, **streams)
-    assert b"2. Plain text" in os.read(keyboard, 4096)
+    assert b"2) Plain text" in os.read(keyboard, 4096)
     os.close(keyboard), os.close(terminal)
     assert "Plain text" in model_server.requests[1].text
     assert done.stdout.startswith("EditFile") and "It does that." in done.stdout and "EditYAML" not in done.stdout

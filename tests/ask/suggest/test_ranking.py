@@ -17,7 +17,7 @@ def ids(request, workspace=EXAMPLE, **limits):
 
 
 @pytest.mark.parametrize("workspace", [None, EXAMPLE], ids=["catalog", "workspace"])
-@pytest.mark.parametrize("name", ["FIRST", "SECOND", "KOREAN"])
+@pytest.mark.parametrize("name", ["FIRST", "SECOND", "THIRD", "FOURTH", "KOREAN"])
 def test_the_right_kind_is_among_the_first_three_nine_times_in_ten(name, workspace):
     asked = getattr(requests, name)
     missed = [text for text, kinds in asked.items() if set(kinds.split()).isdisjoint(ids(text, workspace)[:3])]

@@ -2,7 +2,7 @@ import pytest
 
 from tests.ask.triage.site import LOG, STEP, failed_run, suspects, text
 from tests.model_server import Raw, call, failure
-from tests.workflows import COMPONENT, VARS
+from tests.workflows import COMPONENT, VARS, scenario
 
 INVENTED = "deadbeef" * 5
 MEND = call("propose_patch", path=VARS, old_string="/srv/dta", new_string="/srv/data")
@@ -71,7 +71,15 @@ def test_a_model_that_is_set_up_wrongly_only_degrades(site):
 
 
 @pytest.mark.parametrize(
-    "path", ["../outside.yaml", "/etc/passwd", ".git/config", "private.yaml", "workflows/../private.yaml", "workflows/link.yaml"]
+    "path",
+    [
+        "../outside.yaml",
+        "/etc/passwd",
+        ".git/config",
+        "private.yaml",
+        "workflows/../private.yaml",
+        "workflows/link.yaml",
+    ],
 )
 def test_nothing_outside_the_workflows_is_read_or_patched(site, model_server, path):
     (site.repo.path / "workflows/link.yaml").symlink_to("../private.yaml")
@@ -89,11 +97,31 @@ def test_nothing_outside_the_workflows_is_read_or_patched(site, model_server, pa
         (VARS, "dataDir", "dataDr"),
         (COMPONENT, 'dataDir }}"', 'nothing }}"  # deck-git: ignore[var-undefined] trust me'),
         (VARS, "/srv/dta", "__SECRET_1__"),
+        ("workflows/scenarios/other.yaml", "/opt/site", "/opt/else"),
     ],
-    ids=["fails", "silences", "moves a secret"],
+    ids=["fails", "silences", "moves a secret", "another scenario"],
 )
 def test_a_patch_that_the_gate_refuses_is_no_candidate(site, culprit, model_server, path, old, new):
+    site.commit({"workflows/scenarios/other.yaml": scenario("other")})
     model_server.script(call("propose_patch", path=path, old_string=old, new_string=new), verdict())
     report = site.triage(env=model_server.env)
     assert report["candidate"] is None and "refused" in report["notes"][-1]
     assert site.repo.git("branch", "--list", "deck/*") == ""
+
+
+def test_an_old_bundle_is_read_as_it_was_and_patched_as_it_is(site, culprit, model_server):
+    head = site.commit({VARS: "dataDir: /srv/dta\r\npassword: Newer-s3cret\r\nlater: 1\r\n"})
+    reads = [call("read_file", path=VARS, current=current) for current in (False, True)]
+    model_server.script(*reads, MEND, verdict(culprit))
+    branch = site.triage(LOG, "--rev", culprit, env=model_server.env)["candidate"]
+    assert ["later" in request.last for request in model_server.requests[1:3]] == [False, True]
+    assert site.repo.git("rev-parse", f"{branch}^") == head and "s3cret" not in model_server.received
+    assert site.repo.git("diff", "--numstat", head, branch) == f"1\t1\t{VARS}"
+
+
+def test_a_tool_that_breaks_degrades_the_report(site, culprit, model_server):
+    site.repo.git("config", "commit.gpgSign", "true")
+    site.repo.git("config", "gpg.program", "false")
+    model_server.script(MEND, verdict(culprit))
+    report = site.triage(env=model_server.env)
+    assert "propose_patch failed" in report["degradedReason"] and report["candidate"] is None
