@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deck_git.bot import authoring, inquiries, planning
 from deck_git.bot.thread import Command
-from deck_git.bot.topic import DeclinedError, IssueTopic, PullTopic, Reply, Topic
+from deck_git.bot.topic import IssueTopic, PullTopic, Reply, Topic
 from deck_git.deck.spelling import guess
 from deck_git.report.markdown import code, table
 
@@ -40,21 +40,13 @@ COMMANDS = {
 }
 
 
-def _entry(command: Command) -> Entry:
-    if command.name in COMMANDS:
-        return COMMANDS[command.name]
-    nearest = guess(command.name, COMMANDS)
-    hint = f"Did you mean `/deck {nearest.name}`?" if nearest else "`/deck help` lists them."
-    raise DeclinedError(f"There is no command {code(command.name[:40])}. {hint}")
-
-
-def on_issue(topic: IssueTopic, command: Command) -> Reply:
-    if run := _entry(command).on_issue:
-        return run(topic, command)
-    return Reply(f"`/deck {command.name}` works on a pull request. `/deck plan` opens one for this issue.")
-
-
-def on_pull(topic: PullTopic, command: Command) -> Reply:
-    if run := _entry(command).on_pull:
-        return run(topic, command)
-    return Reply(f"`/deck {command.name}` works on an issue. Here, `/deck refine` asks for a change.")
+def carry_out(topic: IssueTopic | PullTopic, command: Command) -> Reply:
+    if not (entry := COMMANDS.get(command.name)):
+        nearest = guess(command.name, COMMANDS)
+        hint = f"Did you mean `/deck {nearest.name}`?" if nearest else "`/deck help` lists them."
+        return Reply(f"There is no command {code(command.name[:40])}. {hint}")
+    if isinstance(topic, IssueTopic):
+        elsewhere = f"`/deck {command.name}` works on a pull request. `/deck plan` opens one for this issue."
+        return entry.on_issue(topic, command) if entry.on_issue else Reply(elsewhere)
+    elsewhere = f"`/deck {command.name}` works on an issue. Here, `/deck refine` asks for a change."
+    return entry.on_pull(topic, command) if entry.on_pull else Reply(elsewhere)

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from deck_git.bot import commands
 from deck_git.bot.approval import is_plan_review
 from deck_git.bot.branch import branch_of_issue
 from deck_git.bot.form import clipped
 from deck_git.bot.gating import Checked, check_merge_group, check_pull, where_the_rest_is
 from deck_git.bot.markers import Answered
-from deck_git.bot.planning import link
 from deck_git.bot.thread import Command, key_of
-from deck_git.bot.topic import DeclinedError, IssueTopic, Job, PullTopic, Reply, Topic
+from deck_git.bot.topic import DeclinedError, IssueTopic, Job, PullTopic, Reply, Topic, link
 from deck_git.errors import DeckGitError
 from deck_git.report.markdown import prose
 
@@ -41,7 +39,7 @@ def _on_issue(topic: IssueTopic, handled: Handled) -> None:
 
     def carry_out(command: Command) -> Reply:
         pull = job.forge.open_pull_from(branch_of_issue(topic.number))
-        reply = link("The plan", pull) if pull else commands.on_issue(topic, command)
+        reply = link("The plan", pull) if pull else _carry_out(topic, command)
         # Before the reply, which marks the command as done. The runner's token starts no run for what it opens.
         if reply.links:
             handled.checked = check_pull(PullTopic(job, reply.links))
@@ -58,9 +56,15 @@ def _on_pull(topic: PullTopic, handled: Handled) -> None:
         return
     # Decided as each one's turn comes, since an earlier command may have approved the plan.
     meant = (each for each in _commands_on(topic) if not each.review or is_plan_review(topic, each))
-    _answer(topic, meant, lambda command: commands.on_pull(topic, command), handled)
+    _answer(topic, meant, lambda command: _carry_out(topic, command), handled)
     if handled.replies or not event.is_spoken or job.forge.may_command(event.actor):
         handled.checked = check_pull(topic)
+
+
+def _carry_out(topic: IssueTopic | PullTopic, command: Command) -> Reply:
+    from deck_git.bot.commands import carry_out  # the model's tasks are slow to import, and most runs only judge
+
+    return carry_out(topic, command)
 
 
 def _commands_on(topic: PullTopic) -> Iterator[Command]:

@@ -36,6 +36,7 @@ class Forge:
 
     @cached_property
     def _app_login(self) -> str | None:
+        """Whose installation the token is. Where GraphQL does not tell, the first status that is set does."""
         url = self.api.url.removesuffix("/v3") + "/graphql"
         with suppress(DeckGitError, KeyError, TypeError):
             name: str = self.api.send("POST", url, {"query": "{viewer{login}}"})["data"]["viewer"]["login"]
@@ -47,7 +48,10 @@ class Forge:
         return not self.bot_login and self.login in (None, self.RUNNER_LOGIN)
 
     def is_own(self, user: User) -> bool:
-        """Whether the bot writes as this account, in this job or in the workflow's other one."""
+        """Whether the bot writes as this account, in this job or in the workflow's other one.
+
+        While its own App is unknown, any App passes: no person can write as one.
+        """
         if user.login.lower() in (self.RUNNER_LOGIN, self.bot_login.lower(), (self.login or "").lower()):
             return True
         if user.type != "Bot" or self.login or self.bot_login:
@@ -146,4 +150,6 @@ class Forge:
 
     def set_status(self, commit: str, state: str, description: str, url: str | None) -> None:
         fields = {"context": STATUS_CONTEXT, "state": state, "description": description[:MAX_STATUS_LENGTH]}
-        self.api.send("POST", f"{self.root}/statuses/{commit}", fields | ({"target_url": url} if url else {}))
+        made = self.api.send("POST", f"{self.root}/statuses/{commit}", fields | ({"target_url": url} if url else {}))
+        if creator := made and made.get("creator"):
+            self._app_login = creator["login"]

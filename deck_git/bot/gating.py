@@ -102,17 +102,19 @@ def _dismissed(topic: PullTopic, review: Review) -> bool:
 
 
 def _keep_form(topic: PullTopic, text: str, digest: str | None) -> None:
-    forge, thread = topic.job.forge, topic.thread
-    shown = thread.shown
+    forge = topic.job.forge
+    # Asked again, since setting the status may have told the forge's client who it is.
+    forms = [(shown, comment) for shown, comment in topic.thread.forms if forge.is_own(comment.user)]
+    shown = forms[0][0] if forms else None
     if shown is None or shown.plan != digest:
         # Listed again: a comment made while the model worked has not seen this plan either.
         ids = [comment.id for comment in forge.comments(topic.number)] if digest else []
         shown = Shown(since=max(ids, default=0), plan=digest)
     body = shown.above(clipped(text, where_the_rest_is(topic.job)))
-    if not thread.forms:
+    if not forms:
         forge.post(topic.number, body)
         return
-    first, *copies = (comment for _, comment in thread.forms)
+    first, *copies = (comment for _, comment in forms)
     if first.body != body:
         forge.edit(first, body)
     forge.delete(copies)  # the gate's job and the commands' job can both have posted one

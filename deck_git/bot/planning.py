@@ -9,11 +9,10 @@ from deck_git.bot.api import ForgeError
 from deck_git.bot.branch import Branch, branch_of_issue
 from deck_git.bot.form import description, title_of
 from deck_git.bot.origin import ORIGIN
-from deck_git.bot.payloads import Pull
 from deck_git.bot.pushing import push_plan
 from deck_git.bot.standing import SHORT_DIGEST
 from deck_git.bot.thread import Command
-from deck_git.bot.topic import DeclinedError, IssueTopic, PullTopic, Reply
+from deck_git.bot.topic import DeclinedError, IssueTopic, PullTopic, Reply, link
 from deck_git.errors import DeckGitError
 from deck_git.git import history
 from deck_git.plan.plan import Plan
@@ -59,10 +58,6 @@ def open_draft(topic: IssueTopic, branch: Branch, title: str, body: str, what: s
         )
         return Reply(text, failure=f"{error} Turn on {_SETTING}.")
     return link(what, pull)
-
-
-def link(what: str, pull: Pull) -> Reply:
-    return Reply(f"{what} is in #{pull.number}; give further commands there.", links=pull)
 
 
 def plan_of(topic: PullTopic) -> Plan:

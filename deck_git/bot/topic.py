@@ -5,20 +5,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from deck_git.agent.session import Model
 from deck_git.agent.untrusted import visible, visible_markdown
 from deck_git.ask.subject import Subject
 from deck_git.bot.branch import Branch, fetch_ref
 from deck_git.bot.forge import Forge
+from deck_git.bot.origin import ORIGIN
 from deck_git.bot.payloads import Event, Issue, Pull
 from deck_git.bot.thread import Command, Thread
 from deck_git.deck.layout import workspace_around, workspaces_below, workspaces_touched
 from deck_git.errors import DeckGitError
+from deck_git.git.history import fetch
 from deck_git.git.repository import Repository
 from deck_git.masking import Masker
 from deck_git.report.markdown import code
+
+if TYPE_CHECKING:
+    from deck_git.agent.session import Model
 
 
 class DeclinedError(DeckGitError):
@@ -33,17 +37,21 @@ class Reply(NamedTuple):
     failure: str | None = None  # what a rerun may get past
 
 
+def link(what: str, pull: Pull) -> Reply:
+    return Reply(f"{what} is in #{pull.number}; give further commands there.", links=pull)
+
+
 @dataclass(frozen=True)
 class Job:
     event: Event
     forge: Forge
     repository: Repository
-    choose_model: Callable[[], Model | None]  # called late, so that a bad choice is told in a reply
+    choose_model: Callable[[], "Model | None"]  # called late, so that a bad choice is told in a reply
     masker: Masker
     url: str | None  # of this run's page
 
     @cached_property
-    def model(self) -> Model | None:
+    def model(self) -> "Model | None":
         return self.choose_model()
 
 
@@ -115,7 +123,8 @@ class PullTopic(Topic):
 
     def _fetch(self) -> Branch:
         """From git, since the API learns of a push a moment later."""
-        repository, name = self.job.repository, None if self.pull.from_fork else self.pull.head.ref
+        repository, name = self.job.repository, self.pull.head.ref
         base = fetch_ref(repository, f"refs/heads/{self.pull.base.ref}")
-        tip = fetch_ref(repository, f"refs/heads/{name}" if name else f"refs/pull/{self.number}/head")
-        return Branch.fetched(repository, name, base, tip)
+        if not self.pull.from_fork and (tip := fetch(repository, ORIGIN, f"refs/heads/{name}")):
+            return Branch.fetched(repository, name, base, tip)
+        return Branch.fetched(repository, None, base, fetch_ref(repository, f"refs/pull/{self.number}/head"))

@@ -14,10 +14,10 @@ import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from deck_git.agent.session import Model
 from deck_git.bot.api import Api
 from deck_git.bot.events import Handled, handle
 from deck_git.bot.form import clipped, plan_page
@@ -34,6 +34,9 @@ from deck_git.masking import Masker
 from deck_git.plan.stored import plan_json
 from deck_git.report.annotations import as_annotations, workflow_command
 from deck_git.report.view import View
+
+if TYPE_CHECKING:
+    from deck_git.agent.session import Model
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL", "GITHUB_TOKEN")
 _SUMMARY_LIMIT = 250_000  # characters, of up to four bytes each; a step's summary holds 1 MiB
@@ -81,7 +84,7 @@ def _job(args: argparse.Namespace, masker: Masker) -> Job:
     )
 
 
-def _quiet_model(args: argparse.Namespace) -> Model | None:
+def _quiet_model(args: argparse.Namespace) -> "Model | None":
     """Progress quotes the model, and a runner obeys commands in its log."""
     model = chosen_model(args)
     return model and replace(model, progress=None)

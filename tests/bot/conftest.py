@@ -5,6 +5,7 @@ import pytest
 from tests.bot.gitea import running_gitea
 from tests.bot.github import REPOSITORY, GitHub
 from tests.bot.site import Site
+from tests.workflows import workspace
 
 
 @pytest.fixture
@@ -15,8 +16,18 @@ def github(tmp_path):
 
 
 @pytest.fixture
-def empty_site(tmp_path, github):
-    return Site(tmp_path, github.url, f"{github.url}/{REPOSITORY}.git", "token-of-{}".format)
+def empty_site(tmp_path, github, model_server):
+    site = Site(tmp_path, github.url, f"{github.url}/{REPOSITORY}.git", "token-of-{}".format)
+    site.model_env = model_server.env
+    # Only the bot has to go through HTTP, which is slower.
+    site.remote = github.bare.as_uri()
+    return site
+
+
+@pytest.fixture
+def site(empty_site):
+    empty_site.push("main", workspace())
+    return empty_site
 
 
 @pytest.fixture(scope="session")

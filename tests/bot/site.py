@@ -31,7 +31,7 @@ class Site:
         self.clone.git("init", "-q")
         self.remote = clone_url.replace("://", f"://alice:{token_of('alice')}@")
 
-    def call(self, who, method, path, **body):
+    def call(self, who, method, path, /, **body):
         headers = {"Authorization": f"token {self.token_of(who)}"}
         response = self.client.request(method, path, json=body or None, headers=headers)
         assert response.is_success, response.text

@@ -1,0 +1,12 @@
+"""Prints the comment that the bot would keep on a pull request from the current branch to main."""
+
+import os
+
+from deck_git.bot.branch import Branch
+from deck_git.bot.form import form
+from deck_git.bot.standing import standing_of
+from deck_git.git.repository import Repository
+
+repository = Repository(".", os.environ)
+branch = Branch(repository, repository.branch(), repository.commit("main"), repository.commit("HEAD"))
+print(form(standing_of(branch, approver_of=lambda digest: None)))  # noqa: T201

@@ -1,0 +1,126 @@
+"""From an issue to a green status, on both forges."""
+
+import json
+import re
+
+from tests.bot.github import Refusal
+from tests.bot.site import GiteaSite
+from tests.bot.story import BRANCH, PLAN, own_pull, proposal, writes
+from tests.model_server import call
+from tests.workflows import BROKEN, COMPONENT, workspace
+
+CLUSTER = "workflows/scenarios/cluster.yaml"
+FILES = """\
+version: v1alpha1
+steps:
+  - id: make-folder
+    kind: EnsureDirectory
+    spec:
+      path: /etc/site
+  - id: start-cluster
+    kind: InitKubeadm
+    spec:
+      outputJoinFile: /etc/site/join.txt
+"""
+
+
+def tell_the_story(site, model, run):
+    site.push("main", workspace())
+    issue = site.open_issue("oscar", "Create a single-node kubeadm cluster", "In a new scenario named cluster.")
+    model.script(then=proposal(CLUSTER))
+    run(site.label("alice", issue))
+    pull = 2
+    assert site.replies(issue) == ["The plan is in #2; give further commands there."]
+    assert site.pull(pull)["draft"]
+    assert "Closes #1" in site.pull(pull)["body"]
+    assert CLUSTER in site.pull(pull)["body"]
+    assert site.status(pull) == "pending"
+    assert "A model wrote the plan's summary" in site.form(pull)
+
+    (line,) = re.findall(r"/deck answer runtime.platformFamily=debian", site.form(pull))
+    run(site.comment("bob", pull, line))
+    assert json.loads(site.read(BRANCH, PLAN))["facts"]["runtime.platformFamily"] == "debian"
+    assert "The plan awaits approval" in site.form(pull)
+
+    model.script(writes(FILES, CLUSTER))
+    run(site.review("alice", pull))
+    assert site.read(BRANCH, CLUSTER) == FILES.strip()
+    (digest,) = re.findall(r"Plan `(\w+)` is approved by `alice`", site.form(pull))
+    assert re.search(rf"Deck-Plan: {digest}\w+\nDeck-Approved-By: alice\n", site.messages(BRANCH)[-1])
+    (review,) = site.get(f"/pulls/{pull}/reviews")
+    assert review.get("dismissed") or review["state"] == "DISMISSED"
+    assert site.status(pull) == "success"
+
+    edit = call("file_edit", path=CLUSTER, old_string="path: /etc/site", new_string="path: /etc/cluster")
+    model.script([edit, call("finish", summary="Moved it.")])
+    run(site.comment_on_line("bob", pull, CLUSTER, 6, "/deck refine use /etc/cluster"))
+    assert re.search(r"(?s)kind=\\\"anchor.{0,200}\b6\b", model.requests[-1].text)
+    assert "path: /etc/cluster" in site.read(BRANCH, CLUSTER)
+    assert "start-cluster" in site.form(pull).partition("Effect on each host")[2]
+    assert site.status(pull) == "success"
+    assert len(site.messages(BRANCH)) == 4
+    assert site.pull(pull)["draft"]
+
+
+def test_the_story_on_github(empty_site, model_server):
+    tell_the_story(empty_site, model_server, empty_site.run)
+    assert len(empty_site.replies(2)) == 2
+    assert "The files passed the gate" in empty_site.get("/pulls/2/comments")[1]["body"]
+
+
+def test_the_story_on_a_real_gitea(gitea, tmp_path, model_server):
+    site = GiteaSite(tmp_path, *gitea, "story")
+    site.model_env = model_server.env
+    tell_the_story(site, model_server, site.run)
+    assert len(site.replies(2)) == 3
+    asked = len(model_server.requests)
+    site.run(site.comment("oscar", 2, "/deck refine remove it all"))
+    assert (len(site.replies(2)), len(model_server.requests)) == (3, asked)
+
+    site.run(site.review("bob", 2))
+    assert site.status(2) == "pending"  # bob ordered the refinement
+
+
+def test_a_token_that_cannot_ask_gitea_about_access_is_told_so(gitea, tmp_path):
+    site = GiteaSite(tmp_path, *gitea, "weak-token", bot_permission="write")
+    site.push("main", workspace())
+    pull = own_pull(site, {COMPONENT: BROKEN})
+    site.run(site.pushed(pull), expect=1)
+    assert site.status(pull) == "failure"
+    assert "Make the token's account an administrator" in site.run(site.comment("bob", pull, "/deck help"), 2).log
+
+
+def test_a_bot_that_is_stopped_after_each_write_picks_up_where_it_was(empty_site, github, model_server):
+    site, stops = empty_site, []
+    site.bot = "my-app[bot]"
+
+    def run(event):
+        """Each run is cut off once the forge has taken one write that no run made before."""
+        made = set()
+        while True:
+            stopped = False
+
+            def before(login, method, path):
+                if stopped:  # noqa: B023
+                    raise Refusal(400, "The runner is gone")
+
+            def after(login, method, path):
+                nonlocal stopped
+                is_write = method != "GET" and not path.endswith(("git-upload-pack", "graphql"))
+                if is_write and (method, path) not in made:
+                    made.add((method, path))
+                    stops.append(path)
+                    stopped = True
+                    before(login, method, path)
+
+            github.before, github.after = before, after
+            status = site.run(event, expect=None).status
+            github.before = github.after = lambda *_: None
+            if not stopped:
+                assert status == 0
+                return
+
+    tell_the_story(site, model_server, run)
+    assert len(stops) == 19
+    assert len(model_server.requests) == 4
+    assert [len(site.said(1)), len(site.said(2)), len(site.get("/pulls/2/comments")), len(github.pulls)] == [1, 3, 2, 1]
