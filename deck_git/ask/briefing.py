@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from deck_git.agent.session import Session
 from deck_git.agent.tools import ToolError
@@ -73,6 +72,6 @@ def schema_blocks(kinds: Iterable[str]) -> Iterator[Block]:
 
 def findings_text(findings: Sequence[Finding], root: str) -> str:
     """A model cannot run `lint --fix`, so it is not told to."""
-    shown = tuple(replace(finding, fix=None) for finding in findings[:_MOST_FINDINGS])
+    shown = tuple(finding._replace(fix=None) for finding in findings[:_MOST_FINDINGS])
     text = as_text(Verdict((root,), shown), View(root)).rpartition("\n\n")[0]
     return text + (f"\n\n(and {len(findings) - len(shown)} more)" if findings[len(shown) :] else "")

@@ -12,7 +12,6 @@ Exit status: 0 whether or not anything changes; 1 if the newer side does not loa
 """
 
 import argparse
-import gc
 
 from deck_git.cli import output
 from deck_git.cli.lint import add_variables
@@ -36,7 +35,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    gc.disable()  # the run is short, and nearly all that it allocates lives to its end
     found = repository()
     base, head = _revisions(found, args)
     after = locate(staged=args.staged, rev=head)

@@ -14,7 +14,6 @@ Exit status: 0 if nothing blocks, 1 if something does, 2 if nothing could be che
 """
 
 import argparse
-import gc
 from collections.abc import Sequence
 
 from deck_git.cli import output
@@ -56,7 +55,6 @@ def add_variables(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.fix and args.rev is not None:
         raise DeckGitError("--fix edits the files on disk, so it cannot go with --rev")
-    gc.disable()  # the run is short, and nearly all that it allocates lives to its end
     if args.plan is not None:
         from deck_git.cli.planned import check_against_plan
 

@@ -3,7 +3,6 @@
 import argparse
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 from deck_git.cli import output
 from deck_git.cli.location import Selection, locate
@@ -41,10 +40,9 @@ def _from_here(verdict: Verdict, top: str) -> Verdict:
     """The verdict on a snapshot that the current folder is not part of, with paths that start here."""
 
     def moved(finding: Finding) -> Finding:
-        return replace(finding, path=os.path.relpath(os.path.join(top, finding.path)))
+        return finding._replace(path=os.path.relpath(os.path.join(top, finding.path)))
 
-    return replace(
-        verdict,
+    return verdict._replace(
         workspaces=tuple(os.path.relpath(os.path.join(top, root)) for root in verdict.workspaces),
         findings=tuple(map(moved, verdict.findings)),
         silenced=tuple(Silenced(moved(finding), by) for finding, by in verdict.silenced),

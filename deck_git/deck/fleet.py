@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from itertools import product
 
 from deck_git.deck.spread import Probe, Spread, Targets, explore, spread_of
 from deck_git.deck.values import Path, Unknown, Value, follow, seen_at
@@ -67,11 +68,8 @@ class Fleet:
 
     def on(self, families: Iterable[str] = (), architectures: Iterable[str] = ()) -> Targets:
         """Every host's targets of these families and architectures; of all, where none is given."""
-        return sum(
-            targets
-            for (family, arch), targets in self._platforms.items()
-            if family in (families or FAMILIES) and arch in (architectures or ARCHITECTURES)
-        )
+        chosen = set(product(families or FAMILIES, architectures or ARCHITECTURES))
+        return sum(map(self._platforms.__getitem__, chosen))
 
     def names(self, targets: Targets) -> tuple[str, ...]:
         """The listed hosts among the targets, in the order of vars.yaml."""

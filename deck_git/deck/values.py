@@ -1,8 +1,7 @@
 """The values that variables and specs hold: what Go's YAML gives, and what only the site knows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Final, Literal, Self, TypeAlias
 
 # None, bool, int, float, str, Timestamp, Unknown, or a list or string-keyed dict of these.
 Value: TypeAlias = Any
@@ -13,24 +12,39 @@ MAX_DEPTH = 100
 MAX_NODES = 1_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Unknown:
+class _Scalar:
+    """Compares by its fields. Importing dataclasses would cost every commit 7 ms, and a tuple would pass for a list."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{tuple(vars(self).values())}"
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+
+class Unknown(_Scalar):
     """A value that only the site knows. Its type can cause a finding; its value never does."""
 
-    type: Literal["string", "bool", "list", "any"]
-    # For people, with each unknown part in angle brackets: `http://<runtime.server>/join.txt`.
-    shown: str
-    # Strings that it cannot equal, as `os.id` is never "ubuntu" on a RHEL host.
-    never: frozenset[str] = frozenset()
+    def __init__(
+        self, type: Literal["string", "bool", "list", "any"], shown: str, never: frozenset[str] = frozenset()
+    ) -> None:
+        self.type: Final = type
+        # For people, with each unknown part in angle brackets: `http://<runtime.server>/join.txt`.
+        self.shown: Final = shown
+        # Strings that it cannot equal, as `os.id` is never "ubuntu" on a RHEL host.
+        self.never: Final = never
 
 
-@dataclass(frozen=True, slots=True)
-class Timestamp:
+class Timestamp(_Scalar):
     """An unquoted date or time, which Go reads as a `time.Time`."""
 
-    written: str
-    rfc3339: str  # as JSON holds it: 2024-01-02T00:00:00Z
-    printed: str  # as a template prints it: 2024-01-02 00:00:00 +0000 UTC
+    def __init__(self, written: str, rfc3339: str, printed: str) -> None:
+        self.written: Final = written
+        self.rfc3339: Final = rfc3339  # as JSON holds it: 2024-01-02T00:00:00Z
+        self.printed: Final = printed  # as a template prints it: 2024-01-02 00:00:00 +0000 UTC
 
 
 class WrittenInt(int):

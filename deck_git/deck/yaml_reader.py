@@ -7,8 +7,15 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, StreamEndEvent
-from yaml.cyaml import CParser
+from yaml import (
+    AliasEvent,
+    CBaseLoader,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    StreamEndEvent,
+)
 
 from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Value, type_name
 from deck_git.deck.yaml_scalars import plain_scalar, tagged_scalar
@@ -58,7 +65,7 @@ class Reader:
         self.marks: dict[int, dict[Any, tuple[Span, Span]]] = {}
         self._text = text
         self._odd = any(each in text for each in (DROPPED, COLON, "\\/"))
-        self._next = CParser(text).get_event
+        self._next = CBaseLoader(text).get_event
         self._strict, self._marking = strict, marking
         self._anchors: dict[str, _Anchored | None] = {}
         self._nodes = self._deepest = self._repeated = 0

@@ -1,7 +1,6 @@
 """Narrows a workspace's verdict to the files that a user asked about."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from deck_git.deck.layout import workspace_around
 from deck_git.deck.workspace import Workspace
@@ -19,7 +18,7 @@ def concerning(verdict: Verdict, snapshot: Snapshot, root: str, files: Collectio
     }
     if blocking := [finding for finding in elsewhere if finding.severity is Severity.BLOCKING]:
         elsewhere -= _reached(Workspace(snapshot, root, Settings()), files, blocking)
-    return replace(verdict, findings=tuple(finding for finding in verdict.findings if finding not in elsewhere))
+    return verdict._replace(findings=tuple(finding for finding in verdict.findings if finding not in elsewhere))
 
 
 def _reached(workspace: Workspace, files: Collection[str], findings: list[Finding]) -> set[Finding]:

@@ -1,6 +1,5 @@
 """What lint reports. Results know nothing of how they are printed."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -25,8 +24,7 @@ class Edit(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """One cause, however many hosts and scenarios reach it. Secrets in its texts are already masked."""
 
     rule: str
@@ -53,8 +51,7 @@ class Silenced(NamedTuple):
     by: str
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     """The judgement of one exact tree."""
 
     workspaces: tuple[str, ...]

@@ -1,7 +1,6 @@
 """The one function that judges a tree. The hook, the agent, a merge and a pull request all call it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from deck_git.deck.layout import SETTINGS
 from deck_git.lint.analysis import Analysis, Cause, Options
@@ -61,7 +60,7 @@ def _judge(head: Analysis, base: Baseline | None, demand: Demand | None) -> Verd
 
 def _aged(finding: Finding, cause: Cause, head: Analysis, base: Baseline | None) -> Finding:
     old = base and finding.severity is Severity.BLOCKING and base.has(head, cause)
-    return replace(finding, severity=Severity.ADVISORY, old=True) if old else finding
+    return finding._replace(severity=Severity.ADVISORY, old=True) if old else finding
 
 
 def _by_file_and_rule(ignores: list[Ignore]) -> dict[tuple[str, str], list[Ignore]]:

@@ -11,7 +11,7 @@ from deck_git.report.wording import OLD, counted, level, notes, repeats, summary
 INDENT = "   "
 SOURCE_WINDOW = 100  # characters of a long line that are shown
 ADVICE_IN_FULL = 3  # up to this much advice is shown as errors are
-ADVICE_WITH_MESSAGES = 10  # up to this much keeps a message for each; more is a list of places
+ADVICE_WITH_MESSAGES = 16  # up to this much keeps a message for each; more is a list of places
 FILES_PER_RULE = 4
 
 
@@ -40,7 +40,7 @@ def _advice(findings: Sequence[Finding], view: View) -> list[list[str]]:
     for first, *others in repeats(advice):
         lines.append(_heading(first, view))
         lines += (INDENT + one_line(note) for note in (first.hint and f"hint: {first.hint}", first.old and OLD) if note)
-        if len(advice) <= ADVICE_WITH_MESSAGES:
+        if len(advice) <= ADVICE_WITH_MESSAGES and any(other.message != first.message for other in others):
             lines += (f"{INDENT}also {_place(other, view)}: {one_line(other.message)}" for other in others)
         else:
             lines += _places(others, view)

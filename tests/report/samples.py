@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from deck_git.lint.finding import Finding, Severity, Stage, Verdict
 
 UNDEFINED = Finding(
@@ -20,7 +18,7 @@ UNDEFINED = Finding(
 
 
 def error(**changes):
-    return replace(UNDEFINED, **changes)
+    return UNDEFINED._replace(**changes)
 
 
 def advice(**changes):
