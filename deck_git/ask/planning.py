@@ -11,6 +11,7 @@ from deck_git.agent.untrusted import Block, request_block
 from deck_git.ask import briefing
 from deck_git.ask.preflight.cluster import Consequences, consequences
 from deck_git.ask.preflight.files import WHICH_FILE, Intent
+from deck_git.ask.preflight.names import named_files
 from deck_git.ask.preflight.plans import amend, answer, code_plan, is_for_cluster, with_files
 from deck_git.ask.subject import Subject
 from deck_git.deck.catalog import KINDS
@@ -104,6 +105,7 @@ def _joined(subject: Subject, plan: Plan, proposal: Proposal) -> Plan:
         _planned(subject, file) for file in proposal.files if file.action != "delete" or file.path in subject.files
     ]
     named = {file.path for file in code_plan(subject, plan.request).files if not file.renamable}
+    named.update(named_files(plan.wanted, subject), (each.answer or "" for each in plan.questions))
     has_scenario = any(is_scenario(file.path) for file in proposed)
     # What the user named stays. A name that code made up, or a model's earlier choice, gives way.
     fresh = plan.author == "code"

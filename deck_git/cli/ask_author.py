@@ -14,7 +14,6 @@ from deck_git.cli import ask_plan, output
 from deck_git.cli.ask_answer import by_model
 from deck_git.cli.ask_form import choose, filled_in, in_a_terminal
 from deck_git.cli.ask_site import Site
-from deck_git.cli.candidate import merge_and_show
 from deck_git.cli.location import repository
 from deck_git.cli.main import INTERRUPTED
 from deck_git.cli.review import review_data, show_review
@@ -27,6 +26,7 @@ from deck_git.git import candidates
 from deck_git.git.commits import Trailer, make_commit
 from deck_git.git.repository import Repository
 from deck_git.git.snapshots import Commit
+from deck_git.git.trees import ConflictError
 from deck_git.plan.plan import Plan
 from deck_git.plan.stored import read_plan
 from deck_git.report.terminal import one_line, printable
@@ -94,34 +94,33 @@ class _Result:
                 self._failure = "the change breaks another workspace, which links to these files"
 
     def conclude(self, model: Model, args: argparse.Namespace) -> int:
-        if args.format == "json":
-            merged = self._merge_quietly() if args.merge and not self._failure else False
-            output.show_json(self._data() | {"merged": merged})
-        elif self._judgement:
+        if args.format == "text" and self._judgement:
             output.show(by_model(model, "this change and its summary; code judged it") + "\n\n")
             output.show("" if self._failure else printable(self._authored.text) + "\n\n")
             show_review(self._judgement, "text", {}, patch=True)
-        if self._failure:
-            return self._failed()
-        if args.format == "text":
-            self._offer(args)
-        return 0
+        merged = not self._failure and _wants_merge(args) and self._merge()
+        if args.format == "json":
+            output.show_json(self._data() | {"merged": merged})
+        elif merged:
+            output.show(f"Merged {self._branch} into {self._found.branch()}.")
+        elif not self._failure:
+            output.show(f"It is on a branch. To merge it: deck-git candidate merge {self._branch}")
+        return self._failed() if self._failure else 0
 
-    def _merge_quietly(self) -> bool:
-        result = merge(self._found, self._commit, self._branch)
-        self._judgement = result.judgement
-        self._failure = "" if result.commit else "the branch moved meanwhile, and the merged tree does not pass"
-        return result.commit is not None
-
-    def _offer(self, args: argparse.Namespace) -> None:
-        output.show(f"It is on the branch {self._branch}.")
-        if args.merge or (in_a_terminal(args) and choose("Merge it? [y/N]").lower() in ("y", "yes")):
-            merge_and_show(self._found, self._branch, self._commit)
-        else:
-            output.show(f"To merge it: deck-git candidate merge {self._branch}")
+    def _merge(self) -> bool:
+        try:
+            merged = merge(self._found, self._commit, self._branch).commit is not None
+        except ConflictError:
+            merged = False
+        except DeckGitError as error:
+            raise DeckGitError(f"{error}\nThe change is kept on {self._branch}") from error
+        if not merged:
+            self._failure = f"your branch moved meanwhile; deck-git candidate merge {self._branch} says what is wrong"
+        return merged
 
     def _failed(self) -> int:
-        kept = f"What was written is on {self._branch}, marked as failing" if self._branch else "Nothing was written"
+        kept = f"What was written is on {self._branch}" if self._branch else "Nothing was written"
+        kept += ", marked as failing" if self._branch and self._authored.status is not Status.PASSED else ""
         output.tell(f"deck-git: {self._failure}.\n{kept}; your files are untouched. See {self._transcript}")
         return _STATUS_OF.get(self._authored.ending or Ending.DONE, RefusedError.exit_status)
 
@@ -136,6 +135,10 @@ class _Result:
             "spent": asdict(self._authored.spent),
             "transcript": self._transcript,
         } | (review_data(self._judgement, patch=True) if self._judgement else {})
+
+
+def _wants_merge(args: argparse.Namespace) -> bool:
+    return bool(args.merge) or (in_a_terminal(args) and choose("Merge it? [y/N]").lower() in ("y", "yes"))
 
 
 def _reason(authored: Authored) -> str:

@@ -88,21 +88,17 @@ def _open(found: Repository, args: argparse.Namespace) -> int:
 
 def _merge(found: Repository, args: argparse.Namespace) -> int:
     """merge a branch into the current one, if the merged tree passes the gate"""
-    merge_and_show(found, *_branch(found, args.name), args.format)
-    return 0
-
-
-def merge_and_show(found: Repository, branch: str, tip: str, output_format: str = "text") -> None:
-    """Merge through the gate and say how it went. Raises RefusedError if the gate refuses."""
+    branch, tip = _branch(found, args.name)
     head = found.find_commit("HEAD")
-    with _advice_on_conflict(found, branch, output_format):
+    with _advice_on_conflict(found, branch, args.format):
         result = merge(found, tip, branch)
     facts = {"branch": branch, "commit": tip, "merged": result.commit is not None}
-    show_review(result.judgement, output_format, facts, patch=False)
+    show_review(result.judgement, args.format, facts, patch=False)
     if result.commit is None:
         raise RefusedError(f"{branch} was not merged, and nothing was changed. Mend the errors on it, then merge again")
     into = found.branch()
     output.tell(f"{into} has all of {branch} already" if result.commit == head else f"merged {branch} into {into}")
+    return 0
 
 
 def _drop(found: Repository, args: argparse.Namespace) -> int:

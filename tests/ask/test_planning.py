@@ -22,8 +22,9 @@ def test_a_model_cannot_drop_a_named_file_a_question_or_a_check(model_server):
     model_server.script(then=proposal("workflows/components/x.yaml"))
     request = "a kubeadm cluster, in a scenario named ntp"
     plan, by_code = (make_plan(SITE, request, model).plan for model in (model_at(model_server), None))
-    plan = revise(SITE, plan, "keep it short", model_at(model_server)).plan
-    assert (plan.files[0].path, plan.questions, plan.checks) == (NTP, by_code.questions, by_code.checks)
+    plan = revise(SITE, plan, "edit other.yaml too", model_at(model_server)).plan
+    assert {NTP, OTHER} <= {file.path for file in plan.files}
+    assert (plan.questions, plan.checks) == (by_code.questions, by_code.checks)
 
 
 @pytest.mark.parametrize(
