@@ -19,6 +19,7 @@ _CONTEXT = 64 * 1024
 
 _STEP_ERROR = re.compile(r"step (?P<step>[^\s()]{1,200}+) \((?P<kind>[A-Z]\w{0,60}+)\): (?P<error>.*+)")
 _CODE = re.compile(r"\bE_[A-Z][A-Z_]{3,60}+\b")
+_HTML_ESCAPE = re.compile(r"\\u00(26|3c|3e)")
 _TYPED = re.compile(r"deck apply(?:[^\n]{0,200}?--scenario[ =][\"']?([\w./-]++))?")
 
 
@@ -199,9 +200,9 @@ def _failure(seen: _Seen, context: str, run: Fields) -> Failure:
 
 def _completed(fields: Fields, context: str) -> Fields:
     """Adds what only the lines just above say, such as the phase, or the rest of an id that was cut."""
-    step, own = fields.get("step", ""), {key: value for key, value in fields.items() if value and value != "cli"}
-    nearby = context[-LONGEST_LINE:]
-    for _, earlier in events_with(nearby, "event"):
+    step = fields.get("step", "")
+    own = {key: value for key, value in fields.items() if value and (key, value) != ("component", "cli")}
+    for _, earlier in events_with(context[-LONGEST_LINE:], "event"):
         other = earlier.get("step")
         if earlier["event"] == "command_failed" and earlier.get("error") and earlier.get("ts") != fields.get("ts"):
             break  # an earlier run's
@@ -224,4 +225,6 @@ def _time(fields: Fields) -> datetime | None:
 
 def last_lines(failure: Failure) -> str:
     """The log up to the failure, without colours, from the start of a line."""
-    return visible(failure.context.partition("\n")[2] if len(failure.context) >= _CONTEXT else failure.context)
+    lines = visible(failure.context.partition("\n")[2] if len(failure.context) >= _CONTEXT else failure.context)
+    # Go's JSON escapes &, < and >, and a secret written that way would not be recognised.
+    return _HTML_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), lines)

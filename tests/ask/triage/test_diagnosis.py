@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ask.triage.site import LOG, STEP, failed_run, suspects, text
+from tests.ask.triage.site import LOG, STEP, failed_run, json_lines, suspects, text
 from tests.model_server import Raw, call, failure
 from tests.workflows import COMPONENT, VARS, scenario
 
@@ -125,3 +125,10 @@ def test_a_tool_that_breaks_degrades_the_report(site, culprit, model_server):
     model_server.script(MEND, verdict(culprit))
     report = site.triage(env=model_server.env)
     assert "propose_patch failed" in report["degradedReason"] and report["candidate"] is None
+
+
+def test_a_secret_that_go_escaped_does_not_reach_the_model(site, model_server):
+    site.commit({"workflows/site-b.yaml": "token: Salt&Pepper9\n"})
+    model_server.script(verdict())
+    site.triage(json_lines(failed_run(error="Salt&Pepper9 refused")).replace("&", "\\u0026"), env=model_server.env)
+    assert "refused" in model_server.received and "Pepper" not in model_server.received
