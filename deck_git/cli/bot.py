@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from deck_git.agent.session import Model
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL", "GITHUB_TOKEN")
-_SUMMARY_LIMIT = 250_000  # characters, of up to four bytes each; a step's summary holds 1 MiB
+_SUMMARY_BYTES = 1_000_000  # a runner drops a step's summary that passes 1 MiB
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         stopped = masker.mask(str(error))
     failures = list(filter(None, (*(reply.failure for reply in handled.replies), stopped)))
     texts = [*([handled.checked.text] if handled.checked else []), *(reply.text for reply in handled.replies)]
-    _append("GITHUB_STEP_SUMMARY", clipped("\n\n---\n\n".join(texts), "Run `deck-git lint`.", _SUMMARY_LIMIT))
+    _summarise("\n\n---\n\n".join(texts))
     status = _report(handled.checked) if handled.checked else 0
     for failure in failures:
         show(workflow_command("error", failure, title="deck-git"))
@@ -108,6 +108,11 @@ def _report(checked: Checked) -> int:
     # Where no status can be set, the job's own result must not pass for it.
     refused = step.state is State.FAILURE or (step.state is State.PENDING and checked.unwritten)
     return RefusedError.exit_status if refused else 0
+
+
+def _summarise(text: str) -> None:
+    room = len(text.encode()[:_SUMMARY_BYTES].decode(errors="ignore"))
+    _append("GITHUB_STEP_SUMMARY", clipped(text, "`deck-git lint` and `deck-git diff` show it all.", room))
 
 
 def _append(variable: str, text: str) -> None:
