@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# An editable install has no bytecode until Python writes it, and without it each start takes twice as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test check demo docs bench
 
