@@ -84,7 +84,8 @@ class Walk:
         if workflow.role == "apply":
             self.targets, self.meant = fleet.runners(workflow.name)
         self.targets &= ~fleet.unusable
-        self.assigned = workflow.role == "apply" and bool(fleet.assignment(workflow.name).hosts)
+        knows_hosts = workflow.role == "apply" and fleet.variables.readable
+        self.assigned = knows_hosts and bool(fleet.assignment(workflow.name).hosts)
         self.visits: list[Visit] = []
         self.complete = True  # false if a part of it could not be read
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from deck_git.deck.document import Document
+from deck_git.deck.layout import SETTINGS
 from deck_git.deck.spread import Targets
 from deck_git.deck.walk import DryRun
 from deck_git.deck.workflow import Workflow
@@ -130,6 +131,7 @@ class Analysis:
             if overrides[problem.rule] == "off":
                 return None
             severity = Severity(overrides[problem.rule])
+        hint = _hint(worst[0]) if severity is Severity.ADVISORY else problem.hint
         targets = 0
         for sighting in worst:
             targets |= sighting.targets
@@ -144,7 +146,7 @@ class Analysis:
             line,
             column,
             mask(problem.message[:_LONGEST_LINE]),
-            problem.hint and mask(problem.hint[:_LONGEST_LINE]),
+            hint and mask(hint[:_LONGEST_LINE]),
             step=problem.place.step,
             scenario=workflow.name if workflow and workflow.role == "apply" else None,
             hosts=self.dry_run.fleet.names(targets),
@@ -172,6 +174,16 @@ def gravest(cause: Cause) -> Cause:
 def _out_of_the_way(problem: Problem) -> Severity:
     """A fault where no host is meant to go is advice. What is past a limit is unchecked, and blocks even there."""
     return Severity.BLOCKING if problem.rule in ("limit", "var-cycle") else Severity.ADVISORY
+
+
+def _hint(sighting: Sighting) -> str | None:
+    """Where the scenario is not meant to run, the likely mend is to say so."""
+    problem, workflow = sighting.problem, sighting.workflow
+    softened = sighting.severity is not (problem.severity or RULES[problem.rule].severity)
+    if not (softened and workflow and workflow.role == "apply"):
+        return problem.hint
+    why = f"by its name, {workflow.name} is not meant to run there; to settle who runs it, set scenarios in {SETTINGS}"
+    return f"{why}. Otherwise: {problem.hint}" if problem.hint else why
 
 
 def _root_causes(problems: list[Problem]) -> list[Problem]:

@@ -168,3 +168,24 @@ def test_a_commit_that_touches_no_workspace_is_silent_and_loads_no_rules(repo):
     assert (done.returncode, done.stdout) == (0, "")
     assert "yaml" not in done.stderr
     assert "deck_git.lint" not in done.stderr
+
+
+def test_a_fault_where_a_scenario_is_not_meant_to_run_says_so_and_the_settings_settle_it(folder):
+    hosts = "hosts:\n  cp-1: {role: control-plane}\n  w-1: {role: worker, dir: /srv}\n"
+    folder.write({VARS: hosts, "workflows/scenarios/worker.yaml": scenario("make", path="{{ .vars.dir }}")})
+    assert "worker is not meant to run there" in folder.deck_git("lint").stdout
+    folder.write({".deck-git.yaml": "scenarios: {worker: {hosts: [w-1]}}\n"})
+    assert "var-undefined" not in folder.deck_git("lint").stdout
+
+
+def test_a_broken_vars_file_is_not_taken_for_hosts_with_two_roles(folder):
+    files = {
+        f"workflows/scenarios/{name}.yaml": f"version: v1alpha1\nsteps: [{{id: {name}, kind: {kind}, spec: {spec}}}]\n"
+        for name, kind, spec in (
+            ("init", "InitKubeadm", "{outputJoinFile: /j}"),
+            ("join", "JoinKubeadm", "{joinFile: /j}"),
+        )
+    }
+    settings = "scenarios: {init: {hosts: [cp-1]}, join: {hosts: [w-1]}}\n"
+    folder.write(files | {VARS: "hosts: [", ".deck-git.yaml": settings})
+    assert blocked(folder.deck_git("lint", "--format", "json")) == [VARS]
