@@ -9,7 +9,7 @@ import argparse
 
 import shtab
 
-from deck_git.cli.main import COMMANDS, build_parser
+from deck_git.cli.main import COMMANDS, TWO_WORD_COMMANDS, load
 from deck_git.cli.output import show
 
 
@@ -18,5 +18,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    show(shtab.complete(build_parser(COMMANDS), args.shell))
+    parser = argparse.ArgumentParser(prog="deck-git")
+    _add_commands(parser, "")
+    show(shtab.complete(parser, args.shell))
     return 0
+
+
+def _add_commands(parser: argparse.ArgumentParser, parent: str) -> None:
+    """For a shell, `ask plan` is a command below `ask`, though argparse could not parse it that way."""
+    if names := [name for name in (*COMMANDS, *TWO_WORD_COMMANDS) if name.rpartition(" ")[0] == parent]:
+        commands = parser.add_subparsers()
+        for name in names:
+            command = commands.add_parser(name.rpartition(" ")[2], help=COMMANDS.get(name, name))
+            _add_commands(command, name)
+            load(command, name)

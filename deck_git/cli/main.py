@@ -46,7 +46,7 @@ class Parser(argparse.ArgumentParser):
         raise SystemExit(DeckGitError.exit_status)
 
 
-def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
+def _build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
     """The parser, with the options of the commands in `loaded`."""
     parser = Parser(prog="deck-git", description="Guards a git repository of Deck workflows.", epilog=EPILOG)
     parser.add_argument("--version", action="store_true", help="show the version and exit")
@@ -56,11 +56,16 @@ def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
         summary = COMMANDS.get(name)
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name in loaded:
-            module = importlib.import_module(f"deck_git.cli.{name.replace(' ', '_')}")
-            command.description = module.__doc__
-            command.set_defaults(run=module.run)
-            module.configure(command)
+            load(command, name)
     return parser
+
+
+def load(parser: argparse.ArgumentParser, command: str) -> None:
+    """Give a parser the help, the options and the action of a command."""
+    module = importlib.import_module(f"deck_git.cli.{command.replace(' ', '_')}")
+    parser.description = module.__doc__
+    parser.set_defaults(run=module.run)
+    module.configure(parser)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -94,7 +99,7 @@ def _run(words: list[str]) -> int:
         words[0] = _command_named(words[0])
         if (both := " ".join(word.strip().lower() for word in words[:2])) in TWO_WORD_COMMANDS:
             words[:2] = [both]
-    args = build_parser(words[:1]).parse_args(words)
+    args = _build_parser(words[:1]).parse_args(words)
     status: int = args.run(args)
     return status
 

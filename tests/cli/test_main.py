@@ -108,3 +108,7 @@ def test_bash_completes_commands_and_their_options(folder):
 
     assert complete("sch") == ["schema"]
     assert complete("lint", "--stag") == ["--staged"]
+    assert {"plan", "config"} <= set(complete("ask", "''"))
+    assert complete("ask", "config", "he") == ["health"]
+    assert complete("ask", "plan", "--fr") == ["--from"]
+    assert complete("ask", "--cre") == ["--create"]
