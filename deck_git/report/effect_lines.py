@@ -14,6 +14,7 @@ from deck_git.report.view import View
 from deck_git.report.wording import counted
 
 VARIANTS = 4  # a step that differs between hosts in more ways is shown by one example
+WHOLE_HOST_STEPS = 5  # of one scenario; a host that comes or goes with more has them counted
 LINES = 40  # of one field
 WIDTH = 400  # of one value
 _DIFFED_LINES = 2000  # difflib is quadratic
@@ -37,7 +38,10 @@ def sections(effect: Effect, view: View) -> Iterator[tuple[str, list[Line]]]:
     first_shown: dict[tuple[str, Difference], str] = {}
     for (workspace, scenario), changes in groupby(effect.steps, lambda change: (change.workspace, change.scenario)):
         by_hosts: dict[str, list[Line]] = {}
-        for change in changes:
+        counts, shown = _counted_for_whole_hosts(list(changes))
+        for hosts, line in counts:
+            by_hosts.setdefault(hosts, []).append(line)
+        for change in shown:
             earlier = first_shown.setdefault((change.step, change.difference), scenario)
             for hosts, body in bodies(change.difference, change.change):
                 repeated = earlier != scenario and len(body) > 1
@@ -49,6 +53,20 @@ def sections(effect: Effect, view: View) -> Iterator[tuple[str, list[Line]]]:
         yield titled(scenario if scenario == "prepare" else f"scenario {scenario}", workspace), lines
     for workspace, artifacts in groupby(effect.bundle, lambda change: change.workspace):
         yield titled("bundle", workspace), [line for artifact in artifacts for line in _artifact(artifact)]
+
+
+def _counted_for_whole_hosts(changes: list[StepChange]) -> tuple[list[tuple[str, Line]], list[StepChange]]:
+    """A host that comes or goes changes every step. Those are counted, and the rest are returned to be shown."""
+    whole = [change for change in changes if change.difference.of_whole_hosts]
+    if len(whole) <= WHOLE_HOST_STEPS:
+        return [], changes
+    counts = []
+    for verb, why in (("added", "is new; deck-git render shows them"), ("removed", "is gone")):
+        if alike := [change for change in whole if change.change == verb]:
+            names = dict.fromkeys(host for each in alike for group in each.difference.groups for host in group.hosts)
+            line = Line(2, _SIGNS[verb], f"{counted(len(alike), 'step')} {verb}, since the host {why}")
+            counts.append((_hosts([Group(tuple(names), ())]), line))
+    return counts, [change for change in changes if not change.difference.of_whole_hosts]
 
 
 def _heading(change: StepChange, note: str) -> Line:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.workflows import BROKEN, COMPONENT, VARS, workspace
+from tests.workflows import BROKEN, COMPONENT, VARS, step, workspace
 
 
 def values(done):
@@ -69,3 +69,14 @@ def test_bad_input_is_named(repo, arguments, cause):
     repo.commit(workspace())
     done = repo.deck_git("diff", *arguments)
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_the_steps_of_a_host_that_comes_or_goes_are_counted_in_text_and_listed_in_json(repo):
+    steps = "steps:\n" + "".join(step(f"make-{number}") for number in range(8))
+    repo.commit(workspace() | {COMPONENT: steps, VARS: "hosts: {old: {}, kept: {}}\n"})
+    repo.write({VARS: "hosts: {new: {}, kept: {}}\n", COMPONENT: steps + step("for-all")})
+    text = repo.deck_git("diff").stdout
+    assert "on new\n    + 8 steps added" in text
+    assert "on old\n    - 8 steps removed" in text
+    assert ("+ for-all" in text, "make-3" in text) == (True, False)
+    assert len(json.loads(repo.deck_git("diff", "--format", "json").stdout)["changes"]) == 17

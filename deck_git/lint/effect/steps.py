@@ -28,6 +28,11 @@ class Difference:
         """Everyone that it reaches, whatever their values."""
         return self._hosts.groups(self._targets, self._possible)
 
+    @property
+    def of_whole_hosts(self) -> bool:
+        """Whether it reaches only hosts that are new or gone."""
+        return not self._targets & self._hosts.before.everyone & self._hosts.after.everyone
+
     def variants(self) -> Iterator[tuple[Group, list[FieldChange]]]:
         """Each group of hosts whose values change alike, with those values."""
         for targets, pairs in explore(self._targets, self._pairs):
