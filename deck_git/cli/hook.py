@@ -20,8 +20,9 @@ from deck_git.git.repository import Repository
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    install = actions.add_parser("install", help="put a hook in place")
-    install.add_argument("name", nargs="?", default="pre-commit", choices=("pre-commit", "pre-push", "pre-receive"))
+    install = actions.add_parser("install", help="put a hook in place", description="The default is pre-commit.")
+    names = ("pre-commit", "pre-push", "pre-receive")
+    install.add_argument("name", nargs="?", default=names[0], choices=names, type=str.lower)
     install.set_defaults(action=_install)
     push = actions.add_parser("pre-push", help="what the pre-push hook runs")
     push.add_argument("remote")
@@ -40,10 +41,14 @@ def run(args: argparse.Namespace) -> int:
 
 def install_hook(found: Repository, name: str = "pre-commit") -> bool:
     """Install a hook and say what happened, or what the user has to add. Returns whether it is in place."""
+    from shlex import quote
+    from shutil import which
+
     from deck_git.git.hooks import PRE_COMMIT_STANZA, Outcome, install
 
-    hooks = install(found, name, _program())
-    for path, outcome, call in hooks:
+    program = _program()
+    hooks = install(found, name, program)
+    for path, outcome, arguments in hooks:
         shown = os.path.relpath(path)
         if outcome is Outcome.INSTALLED:
             output.tell(f"installed {shown}")
@@ -55,8 +60,9 @@ def install_hook(found: Repository, name: str = "pre-commit") -> bool:
             )
             output.show(PRE_COMMIT_STANZA)
         else:
-            output.tell(f"{shown} is someone else's hook, so it is left alone. Add this line to it:")
-            output.show(f"{call} || exit")
+            needs = "" if name == "pre-commit" else ", with the hook's own stdin as its input"
+            output.tell(f"{shown} is someone else's hook, so it is left alone. Add this line to it{needs}:")
+            output.show(f"{quote(program) if program and not which('deck-git') else 'deck-git'} {arguments} || exit")
     return hooks[0].outcome in (Outcome.INSTALLED, Outcome.ALREADY_THERE)
 
 
@@ -78,8 +84,10 @@ def _pre_push(args: argparse.Namespace) -> int:
 
 
 def _pre_receive(args: argparse.Namespace) -> int:
-    found = repository()
-    return _judge_pushes(found, incoming(found, _lines_from_git()))
+    found, lines = repository(), _lines_from_git()
+    if not any(lines):  # git always gives some, and passing would leave the push unjudged
+        raise DeckGitError("no refs came on stdin. If the hook has read them already, have it pipe them to deck-git")
+    return _judge_pushes(found, incoming(found, lines))
 
 
 def _lines_from_git() -> list[str]:
@@ -87,6 +95,7 @@ def _lines_from_git() -> list[str]:
 
 
 def _judge_pushes(found: Repository, pushes: Iterable[Push]) -> int:
+    from deck_git.gate.advice import with_new_advice
     from deck_git.gate.judgement import judge_change
     from deck_git.report.findings import FORMATS
     from deck_git.report.terminal import printable
@@ -97,7 +106,8 @@ def _judge_pushes(found: Repository, pushes: Iterable[Push]) -> int:
             refs.setdefault((push.base, push.commit), []).append(push.ref)
     refused = []
     for (base, commit), names in refs.items():
-        verdict = judge_change(found, base, commit).verdict
+        judgement = judge_change(found, base, commit)
+        verdict = with_new_advice(judgement.verdict, judgement.before)
         if verdict.findings or verdict.loosened:
             output.show(printable(f"{', '.join(names)} at {commit[:12]}:"))
             output.show(FORMATS["text"](verdict, output.view()))

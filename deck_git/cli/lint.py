@@ -41,6 +41,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     """The options that do not choose what is judged."""
     parser.add_argument("--fix", action="store_true", help="edit the files on disk; nothing is staged")
     parser.add_argument("--strict", action="store_true", help="block on advice too")
+    parser.add_argument("--new-advice", action="store_true", help="leave out the advice that --base, or HEAD, has too")
     output.add_format(parser, _FORMATS)
     add_variables(parser)
 

@@ -88,6 +88,15 @@ def locate(path: str = ".", *, staged: bool = False, rev: str | None = None) -> 
     return Location(top, WorkingTree(Git(top, os.environ)))
 
 
+def last_commit(location: Location) -> Snapshot | None:
+    """HEAD, unless there is no repository or no commit yet."""
+    if not os.path.lexists(os.path.join(location.top, ".git")):
+        return None
+    found = repository(location.top)
+    head = found.find_commit("HEAD")
+    return Commit(found, head) if head else None
+
+
 def _without_git(folder: str) -> Location:
     """With no repository to mark the edge, links may lead anywhere in the workspace or the current folder."""
     around = workspace_around(Folder("/"), folder[1:])

@@ -1,10 +1,9 @@
 """`lint --plan`: also holds a workspace to a plan."""
 
 import argparse
-import os
 from collections.abc import Sequence
 
-from deck_git.cli.location import Location, Selection, locate, repository
+from deck_git.cli.location import Location, Selection, last_commit, locate
 from deck_git.cli.verdict import judge_and_show
 from deck_git.errors import DeckGitError
 from deck_git.plan.contract import contract
@@ -29,7 +28,4 @@ def _before(location: Location, args: argparse.Namespace) -> Snapshot | None:
     """What the change started from, if that is known."""
     if args.base is not None:
         return locate(location.top, rev=args.base).snapshot
-    in_git = os.path.lexists(os.path.join(location.top, ".git"))
-    if args.rev is None and in_git and repository(location.top).find_commit("HEAD"):
-        return locate(location.top, rev="HEAD").snapshot
-    return None
+    return last_commit(location) if args.rev is None else None

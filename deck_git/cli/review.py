@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from deck_git.cli import output
 from deck_git.cli.location import Location
+from deck_git.gate.advice import with_new_advice
 from deck_git.gate.judgement import Judgement
 from deck_git.lint.effect import load
 from deck_git.masking import Masker
@@ -26,7 +27,7 @@ def show_review(judgement: Judgement, output_format: str, facts: Mapping[str, ob
         output.show(f"{printable(text)}\n")
     if judgement.changed and (patch or judgement.verdict.passed):
         output.show(f"{effect_text(judgement.effect(), view)}\n\n")
-    output.show(FORMATS["text"](judgement.verdict, view))
+    output.show(FORMATS["text"](with_new_advice(judgement.verdict, judgement.before), view))
 
 
 def review_data(judgement: Judgement, *, patch: bool) -> dict[str, object]:

@@ -5,7 +5,8 @@ import os
 from collections.abc import Sequence
 
 from deck_git.cli import output
-from deck_git.cli.location import Selection, locate
+from deck_git.cli.location import Selection, last_commit, locate
+from deck_git.gate.advice import with_new_advice
 from deck_git.gate.files import concerning
 from deck_git.lint.finding import Finding, Silenced, Verdict
 from deck_git.lint.judge import Demand, Options, judge
@@ -18,7 +19,7 @@ def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, de
         from deck_git.cli.fixes import fix
 
         selections = [fix(selection, options) for selection in selections]
-    verdicts = [(selection.location, _judge(selection, options, args.base, demand)) for selection in selections]
+    verdicts = [(selection.location, _judge(selection, options, args, demand)) for selection in selections]
     location, verdict = verdicts[0]
     folder = location.folder
     if len(verdicts) > 1 or folder.split("/")[0] == "..":
@@ -27,13 +28,13 @@ def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, de
     return 0 if verdict.passed else 1
 
 
-def _judge(selection: Selection, options: Options, base_rev: str | None, demand: Demand | None) -> Verdict:
+def _judge(selection: Selection, options: Options, args: argparse.Namespace, demand: Demand | None) -> Verdict:
     location, whole, files = selection
-    base = None if base_rev is None else locate(location.top, rev=base_rev).snapshot
+    base = None if args.base is None else locate(location.top, rev=args.base).snapshot
     verdict = judge(location.snapshot, selection.roots, options, base, demand)
     for root in files.keys() - whole:
         verdict = concerning(verdict, location.snapshot, root, files[root])
-    return verdict
+    return with_new_advice(verdict, base or last_commit(location), options) if args.new_advice else verdict
 
 
 def _from_here(verdict: Verdict, top: str) -> Verdict:
@@ -56,4 +57,5 @@ def _joined(verdicts: Sequence[Verdict]) -> Verdict:
         tuple(sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))),
         tuple(text for verdict in verdicts for text in verdict.loosened),
         tuple(silenced for verdict in verdicts for silenced in verdict.silenced),
+        sum(verdict.left_out for verdict in verdicts),
     )

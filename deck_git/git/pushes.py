@@ -1,6 +1,6 @@
 """What a push brings, read from the lines that git gives the pre-push and pre-receive hooks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from deck_git.errors import DeckGitError
@@ -8,7 +8,7 @@ from deck_git.git.repository import Repository
 
 
 class Push(NamedTuple):
-    """A ref, the commit that it will name, and the commit of the remote's that this replaces or builds on."""
+    """A ref, the commit that it will name, and the commit of the remote's that it is compared with."""
 
     ref: str
     commit: str
@@ -18,13 +18,14 @@ class Push(NamedTuple):
 def outgoing(repository: Repository, lines: Iterable[str], remote: str) -> Iterator[Push]:
     """From `LOCAL-REF NEW REMOTE-REF OLD`. The local ref is as the user typed it, spaces included."""
     for _, new, ref, old in _split(lines, 4):
-        yield from _push(repository, ref, old, new, f"--remotes={remote}")
+        yield from _push(repository, ref, old, new, [f"refs/remotes/{remote}"])
 
 
 def incoming(repository: Repository, lines: Iterable[str]) -> Iterator[Push]:
     """From `OLD NEW REF`."""
     for old, new, ref in _split(lines, 3):
-        yield from _push(repository, ref, old, new, "--all")
+        # Not all refs: a forge makes those of pull requests without running this hook.
+        yield from _push(repository, ref, old, new, ["refs/heads", "refs/tags"])
 
 
 def _split(lines: Iterable[str], count: int) -> Iterator[list[str]]:
@@ -35,15 +36,27 @@ def _split(lines: Iterable[str], count: int) -> Iterator[list[str]]:
         yield words
 
 
-def _push(repository: Repository, ref: str, old: str, new: str, remote_refs: str) -> Iterator[Push]:
+def _push(repository: Repository, ref: str, old: str, new: str, remote_refs: Sequence[str]) -> Iterator[Push]:
     # A deletion, or a tag of a blob, brings no commit.
     if commit := repository.find_commit(new):
-        yield Push(ref, commit, repository.find_commit(old) or _newest_shared(repository, commit, remote_refs))
+        yield Push(ref, commit, repository.find_commit(old) or _base_of_new_ref(repository, commit, remote_refs))
 
 
-def _newest_shared(repository: Repository, commit: str, remote_refs: str) -> str | None:
+def _base_of_new_ref(repository: Repository, commit: str, remote_refs: Sequence[str]) -> str | None:
+    """Only what a ref names has been judged. A commit on the way there may be broken, so it excuses nothing."""
+    shared = _newest_shared(repository, commit, remote_refs)
+    if shared is None:
+        return None
+    first = ("for-each-ref", "--count=1", "--sort=-HEAD", "--format=%(objectname)")
+    if repository.text(*first, f"--points-at={shared}", *remote_refs):
+        return shared
+    return repository.find_commit(repository.text(*first, f"--contains={shared}", *remote_refs))
+
+
+def _newest_shared(repository: Repository, commit: str, remote_refs: Sequence[str]) -> str | None:
     """The newest commit in the history of a new ref that the remote has already."""
-    listed = repository.text("rev-list", "--boundary", commit, "--not", remote_refs, "--").split()
+    known = (f"--glob={prefix}" for prefix in remote_refs)
+    listed = repository.text("rev-list", "--boundary", commit, "--not", *known, "--").split()
     if not listed:
         return commit
     shared = [line.removeprefix("-") for line in listed if line.startswith("-")]

@@ -58,6 +58,7 @@ class Verdict(NamedTuple):
     findings: tuple[Finding, ...]  # sorted by place
     loosened: tuple[str, ...] = ()  # settings and ignore comments that are new since the base, in words
     silenced: tuple[Silenced, ...] = ()
+    left_out: int = 0  # pieces of advice that the reader has seen before
 
     @property
     def blocking(self) -> tuple[Finding, ...]:

@@ -27,7 +27,7 @@ def _errors(findings: Sequence[Finding], view: View) -> Iterator[list[str]]:
     """One misspelt variable fails wherever it is read, and is still one thing to mend."""
     alike: dict[object, list[Finding]] = {}
     for finding in findings:
-        alike.setdefault((finding.rule, finding.message, finding.hint, finding.hosts), []).append(finding)
+        alike.setdefault((finding.rule, finding.message, finding.hint), []).append(finding)
     for first, *others in alike.values():
         yield [*_in_full(first, view), *_places(others, view)]
 

@@ -52,8 +52,13 @@ def summary(verdict: Verdict) -> str:
     """The verdict in one line, which holds no text of the user's."""
     errors, findings = len(verdict.blocking), verdict.findings
     counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(findings) - errors, "warning")) if count]
-    line = f"{'Passed' if verdict.passed else 'Refused'}: {' and '.join(counts) or 'no findings'}"
+    if not (verdict.workspaces or findings):
+        return "Passed: no workspace changes."
+    found = " and ".join(counts) or ("nothing new" if verdict.left_out else "no findings")
+    line = f"{'Passed' if verdict.passed else 'Refused'}: {found}"
     line += f" in {counted(len(verdict.workspaces), 'workspace')}"
     if fixable := sum(finding.fix is not None for finding in findings):
         line += f"; --fix mends {fixable}"
+    if verdict.left_out:
+        line += f". deck-git lint also shows {counted(verdict.left_out, 'older warning')}"
     return line + "."

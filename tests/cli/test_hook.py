@@ -193,3 +193,66 @@ def test_a_push_cannot_lower_a_rule_for_itself(clone):
     clone.commit({VARS: "other: 1\n", ".deck-git.yaml": 'rules:\n  var-undefined: "off"\n'})
     assert clone.deck_git("lint").returncode == 0
     assert "var-undefined" in push(clone, "main")
+
+
+def test_a_broken_commit_that_came_with_its_mend_excuses_no_new_ref(clone):
+    clone.guard()
+    broken = clone.commit({COMPONENT: BROKEN})
+    clone.commit({COMPONENT: component("mended")})
+    assert not push(clone, "main:refs/heads/side")
+    clone.git("switch", "-qc", "onward", broken)
+    clone.commit({"README.md": "builds on the broken commit"})
+    for ref in (f"{broken}:refs/tags/v1", f"{broken}:refs/heads/release", f"{broken}:main", "onward"):
+        assert push(clone, ref), ref
+
+
+def test_a_new_branch_may_keep_a_fault_of_a_branch_that_has_moved_on(clone):
+    fork = clone.commit({COMPONENT: BROKEN})
+    clone.commit({"README.md": "main moves on"})
+    clone.git("push", "-q", "origin", "main")
+    clone.guard()
+    clone.git("switch", "-qc", "topic", fork)
+    clone.commit({OTHER: scenario("more")})
+    assert not push(clone, "topic")
+
+
+def test_advice_is_shown_once_and_then_only_counted(site):
+    site.write({VARS: "dataDir: /srv\nspare: 1\n"})
+    assert "vars.spare" in site.run("git", "commit", "-qam", "Change").stderr
+    site.write({VARS: "extra: 2\ndataDir: /srv\nspare: 1\n"})
+    said = site.run("git", "commit", "-qam", "Change").stderr
+    assert ("vars.extra" in said, "vars.spare" in said, "1 older warning" in said) == (True, False, True)
+    assert "vars.spare" in site.deck_git("lint").stdout
+
+
+def test_a_push_repeats_no_advice(clone):
+    clone.guard()
+    clone.commit({VARS: "dataDir: /srv\nspare: 1\n"})
+    first = clone.run("git", "push", "-q", "origin", "main")
+    clone.commit({OTHER: scenario("more")})
+    second = clone.run("git", "push", "-q", "origin", "main")
+    assert "vars.spare" in first.stdout + first.stderr
+    assert (second.returncode, second.stdout + second.stderr) == (0, "")
+
+
+def served_by(repo, tmp_path, script):
+    server = Project(tmp_path / "server.git")
+    server.git("init", "-q", "--bare")
+    server.write({"hooks/pre-receive": f"#!/bin/sh\ndata=$(cat)\n{script}\n", "hooks/pre-receive.d/own": ""})
+    (server.path / "hooks/pre-receive").chmod(0o755)
+    repo.git("remote", "add", "origin", server.path)
+    repo.commit(workspace() | {COMPONENT: BROKEN})
+    return server
+
+
+def test_a_server_whose_hook_runs_a_folder_of_scripts_gets_one_more(repo, tmp_path):
+    script = 'for hook in "$0".d/*; do test -x "$hook" || continue; echo "$data" | "$hook" || exit; done'
+    install(served_by(repo, tmp_path, script), "pre-receive")
+    assert push(repo, "main")
+
+
+def test_a_server_hook_that_has_used_up_stdin_does_not_pass_everything(repo, tmp_path):
+    served_by(repo, tmp_path, "deck-git hook pre-receive || exit")
+    done = repo.run("git", "push", "origin", "main")
+    assert done.returncode
+    assert "no refs came on stdin" in done.stderr
