@@ -19,6 +19,7 @@ from contextlib import contextmanager
 from deck_git.cli import output
 from deck_git.cli.location import repository
 from deck_git.cli.review import show_review
+from deck_git.deck.spelling import listed
 from deck_git.errors import DeckGitError, RefusedError
 from deck_git.gate.merge import judge_merge, merge
 from deck_git.gate.promise import promised_plan
@@ -130,8 +131,9 @@ def _candidate(found: Repository, name: str | None) -> Candidate:
     if name is None and len(choices) == 1:
         return choices[0]
     problem = "name a candidate" if name is None else f"there is no candidate {name}"
-    names = ", ".join(each.name for each in every)
-    raise DeckGitError(f"{problem}; " + (f"the choices are {names}" if every else "no branch is named deck/NAME"))
+    names = [each.name for each in (choices if name is None else every)]
+    hint = f"the choices are {listed(names, most=10)}" if names else "no branch is named deck/NAME"
+    raise DeckGitError(f"{problem}; {hint}")
 
 
 def _branch(found: Repository, name: str | None) -> tuple[str, str]:
@@ -143,6 +145,8 @@ def _branch(found: Repository, name: str | None) -> tuple[str, str]:
     if name and not candidates.find(found, name) and (commit := found.find_commit(name)):
         return name, commit
     candidate = _candidate(found, name)
+    if candidate.branch == found.branch():
+        raise DeckGitError(f"you are on {candidate.branch} itself; run this on the branch that it is to be merged into")
     if candidate.failing is not None:
         output.tell(f"{candidate.branch} is marked as failing: {candidate.failing}")
     if candidates.has_uncommitted_work(found, candidate):

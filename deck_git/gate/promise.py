@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 def promised_plan(repository: Repository, base: str | None, tip: str, branch: str) -> "Plan | str | None":
     """The plan that the newest trailer names, or only its digest if it is missing or has changed.
 
-    A candidate stays bound whatever is added to it. Another branch may have merged one on its way, and moved on.
+    A candidate, also as origin/deck/NAME, stays bound whatever is added to it. Another branch may have merged one
+    on its way, and moved on.
     """
-    commits = log(repository, base, tip)[: None if branch.startswith(PREFIX) else 1]
+    commits = log(repository, base, tip)[: None if f"/{PREFIX}" in f"/{branch}" else 1]
     digest = next((each.trailers[Trailer.PLAN] for each in commits if Trailer.PLAN in each.trailers), None)
     if digest is None:
         return None

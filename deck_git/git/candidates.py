@@ -14,6 +14,7 @@ from deck_git.git.state import state_folder
 PREFIX = "deck/"
 _HEADS = "refs/heads/"
 _WORKTREES = "worktrees"
+_SCRATCH = f"/.deck/{_WORKTREES}/"
 _NAME_LENGTH = 40
 
 
@@ -40,7 +41,7 @@ class Candidate:
 
     @property
     def in_scratch(self) -> bool:
-        return f"/.deck/{_WORKTREES}/" in self.worktree
+        return _SCRATCH in self.worktree
 
 
 def candidates(repository: Repository) -> list[Candidate]:
@@ -89,7 +90,9 @@ def open_worktree(repository: Repository, candidate: Candidate) -> str:
     git = repository.at(repository.folder)
     if candidate.in_scratch:  # its folder was deleted by hand
         git.run("worktree", "remove", candidate.worktree)
-    path = str(Path(state_folder(repository.folder, _WORKTREES), candidate.name))
+    # Inside another scratch worktree, this one would be deleted along with it.
+    home = repository.folder.partition(_SCRATCH)[0]
+    path = str(Path(state_folder(home, _WORKTREES), candidate.name))
     git.run("worktree", "add", "--quiet", "--", path, candidate.branch)
     return path
 

@@ -13,6 +13,8 @@ from deck_git.git.repository import GitError, Repository
 
 # The others, such as post-merge, must not hear of a merge that may yet be refused.
 _HOOKS_OF_A_MERGE_COMMIT = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
+# Newer git also runs the hooks that its configuration names, wherever core.hooksPath points.
+_NO_LATER_HOOKS = ("-c", "hook.post-checkout.enabled=false", "-c", "hook.post-merge.enabled=false")
 # These override what the user's configuration may ask of every merge.
 _WHOLE_MERGE = ("--quiet", "--commit", "--no-squash", "--no-autostash", "--no-edit")
 
@@ -36,7 +38,7 @@ def merge_commit(repository: Repository, ours: str, theirs: str, message: str) -
     linear = repository.ask("config", "merge.ff") == "only"
     with _scratch(repository) as scratch:
         worktree = str(scratch / _worktree_name(scratch))
-        hooks = ("-c", f"core.hooksPath={_relayed_hooks(repository, scratch / 'hooks')}")
+        hooks = ("-c", f"core.hooksPath={_relayed_hooks(repository, scratch / 'hooks')}", *_NO_LATER_HOOKS)
         repository.at(repository.folder).run(*hooks, "worktree", "add", "--quiet", "--detach", worktree, ours)
         git = repository.at(worktree)
         git.run(*hooks, "merge", *_WHOLE_MERGE, "--ff-only" if linear else "--no-ff", "-m", message, theirs)

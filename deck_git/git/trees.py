@@ -12,6 +12,7 @@ from deck_git.git.history import holds_merge_base
 from deck_git.git.repository import Repository
 
 _PATHS_NAMED = 10
+_NO_SHA256 = "libgit2 cannot write to a SHA-256 repository; to merge a branch here, rebase it on the current one first"
 
 
 class ConflictError(RefusedError):
@@ -90,7 +91,7 @@ def _open(repository: Repository) -> pygit2.Repository:
         return pygit2.Repository(repository.git_dir, RepositoryOpenFlag.NO_SEARCH)
     except pygit2.GitError as error:
         if repository.text("rev-parse", "--show-object-format") != "sha1":
-            raise DeckGitError("libgit2 cannot write to a SHA-256 repository, so it cannot do this here") from error
+            raise DeckGitError(_NO_SHA256) from error
     # An extension that libgit2 does not know, such as reftable, leaves the objects as they always were.
     objects = pygit2.Repository()
     objects.set_odb(pygit2.Odb(os.path.join(repository.common_dir, "objects")))

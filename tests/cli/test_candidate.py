@@ -71,7 +71,11 @@ def test_show_prints_neither_secrets_nor_terminal_controls(site):
 def test_an_unknown_or_ambiguous_name_gets_the_choices(site):
     site.git("branch", "deck/second", "deck/more")
     site.git("branch", "second")
-    for name, advice in (((), "more, second"), (("mroe",), "more, second"), (("second",), "deck/second or heads/")):
+    for name, advice in (
+        ((), "more and second"),
+        (("mroe",), "more and second"),
+        (("second",), "deck/second or heads/"),
+    ):
         done = site.deck_git("candidate", "merge", *name)
         assert done.returncode == 2
         assert advice in done.stderr
@@ -115,3 +119,16 @@ def test_drop_leaves_the_users_own_branches_and_worktrees_alone(site):
     assert site.deck_git("candidate", "drop", "main", "--force").returncode == 2
     assert site.deck_git("candidate", "drop", "more", "--force").returncode == 2
     assert site.git("branch", "--format=%(refname:short)").split() == ["deck/more", "main"]
+
+
+def test_dropping_a_candidate_keeps_the_work_in_one_that_was_opened_from_its_worktree(site):
+    site.git("branch", "deck/second")
+    second = opened(opened(site, "more"), "second").write({"notes.txt": "not committed"})
+    assert site.deck_git("candidate", "drop", "more").returncode == 0
+    assert second.read("notes.txt") == "not committed"
+
+
+def test_merging_a_candidate_from_its_own_worktree_is_no_success(site):
+    done = opened(site).deck_git("candidate", "merge", "more")
+    assert done.returncode == 2
+    assert "you are on deck/more itself" in done.stderr

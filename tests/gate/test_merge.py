@@ -212,3 +212,13 @@ def test_a_sparse_partial_clone_merges(site, tmp_path):
     done = merge(clone, "origin/deck/change")
     assert done.returncode == 0, done.stderr
     assert clone.git("show", f"HEAD:{VARS}") == "# b\n#\n#\n#\ndataDir: /opt"
+
+
+@pytest.mark.parametrize("name", ["deck/planned", "heads/deck/planned", "origin/deck/planned"])
+def test_a_candidate_is_bound_to_its_plan_by_any_of_its_names(site, name):
+    site.git("switch", "-qc", "deck/planned")
+    site.commit(GOOD, "Add a scenario\n\nDeck-Plan: 0123abcd")
+    site.git("update-ref", "refs/remotes/origin/deck/planned", site.commit({"README.md": "later"}))
+    site.git("switch", "-q", "main")
+    done = site.deck_git("candidate", "merge", name)
+    assert (done.returncode, "missing or has changed" in done.stdout) == (1, True)
