@@ -32,7 +32,9 @@ def _by_spelling(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _bare(name: str) -> str:
-    return name[:_LONGEST].lower().replace("_", "").replace("-", "").strip()
+    from unicodedata import normalize
+
+    return normalize("NFKC", name[:_LONGEST]).lower().replace("_", "").replace("-", "").strip()
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str | None:

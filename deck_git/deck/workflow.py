@@ -81,7 +81,7 @@ class Use(NamedTuple):
 
 def relative_name(path: str) -> str | None:
     """An import's or a vars file's path once cleaned, or None if Deck refuses its form."""
-    name = posixpath.normpath(path.strip())
+    name = posixpath.normpath(path.strip().replace("\\", "/"))
     return None if "://" in path or name.partition("/")[0] in ("", ".", "..") else name
 
 

@@ -48,6 +48,15 @@ class Workspace:
         return [each.document for each in self.workflows] + [each.document for each in self.components.values()]
 
     @cached_property
+    def prepare_only(self) -> set[Document]:
+        """The components that prepare imports and no scenario does. Deck's lint sees their steps, but not the files."""
+
+        def imported(*workflows: Workflow) -> set[Document]:
+            return {via.component.document for each in workflows for via in each.imports if via.component}
+
+        return imported(self.prepare) - imported(*self.scenarios) if self.prepare else set()
+
+    @cached_property
     def documents(self) -> list[Document]:
         return [*self.variables.documents, *self.step_documents]
 
@@ -103,7 +112,7 @@ class Workspace:
 
 def vars_file(snapshot: Snapshot, root: str, name: str) -> str | None:
     """The path of the file that `-f NAME` means, if there is one."""
-    relative = relative_name(name.replace("\\", "/"))
+    relative = relative_name(name)
     path = posixpath.join(root, layout.WORKFLOWS, relative or "")
     return path if relative and snapshot.entry(path) else None
 

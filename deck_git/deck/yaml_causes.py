@@ -9,6 +9,8 @@ from yaml.reader import ReaderError
 from deck_git.deck.values import MAX_DEPTH
 from deck_git.deck.yaml_reader import COLON, DROPPED, TOO_DEEP, Flaw, Span, UnparsableError, quoted
 
+# In the indentation, or after a key's colon or an item's dash.
+_ODD_SPACE = r"(?m)^[ -]*+(?:[\w.-]++:)?([\u00a0\u2000-\u200b\u202f\u3000])"
 _HINTS = {
     "mapping values are not allowed": "quote a value that holds ': ', and check this line's indentation",
     "unexpected end of stream": "close the quote that opens here",
@@ -61,6 +63,12 @@ def _from_libyaml(text: str, error: yaml.YAMLError) -> Flaw:
         return Flaw("limit", Span(at, at + 1), TOO_DEEP)
     if text[at : at + 1] == "\t":
         return Flaw("yaml-syntax", Span(at, at + 1), "a tab is used for indentation", "indent with spaces")
+    if text.startswith("```", at):
+        return Flaw("yaml-syntax", Span(at, at + 3), "a Markdown code fence is not YAML", "remove both fence lines")
+    # The parser stops on that line or a later one.
+    if space := re.search(_ODD_SPACE, text[: at + 1] + text[at + 1 :].partition("\n")[0]):
+        message = f"U+{ord(space[1]):04X} looks like a space, but YAML reads it as text"
+        return Flaw("yaml-syntax", Span(*space.span(1)), message, "type a plain space")
     hint = next((hint for words, hint in _HINTS.items() if words in problem), None)
     return Flaw("yaml-syntax", Span(at, at + 1), f"this is not valid YAML: {problem}", hint)
 

@@ -215,7 +215,9 @@ class Reader:
         return Span(first.start_mark.index, self._last.end_mark.index)
 
     def _flaw(self, event: Any, rule: str, message: str, fix: str | None = None) -> None:
-        self.flaws.append(Flaw(rule, _span_of(event), message, f"write {fix}" if fix else None, fix))
+        # An anchor or a tag is part of the span, and would be lost with it.
+        plain = not (event.anchor or getattr(event, "tag", None))
+        self.flaws.append(Flaw(rule, _span_of(event), message, f"write {fix}" if fix else None, fix if plain else None))
         if len(self.flaws) > _MOST_FLAWS:
             raise UnparsableError(self.flaws[0])
 

@@ -161,3 +161,35 @@ def test_an_unreadable_file_does_not_hide_the_others(repo, spoil, cause):
     other, bad = json.loads(done.stdout)["findings"]
     assert (done.returncode, other["rule"], bad["severity"]) == (1, "unknown-kind", "blocking")
     assert cause in bad["message"]
+
+
+IMPORTING = "version: v1alpha1\nphases: [{name: all, imports: [{path: '%s'}]}]\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (step("Command", "{command: '{{ .vars }}'}"), "keeps its template text"),
+        (step("CheckHost", "{checks: os}"), "checks must be a list"),
+        ("- id: subject\n  kind:\u00a0Swap\n  spec: {}", "U+00A0 looks like a space"),
+        (say("a") + "@@ vars.yaml\n```yaml\na: 1\n```", "Markdown code fence"),
+        (step("\uff33\uff57\uff41\uff50", "{}"), "did you mean Swap?"),
+        (IMPORTING % "a\\b.yaml" + "@@ components/a/b.yaml\n" + say("a"), "write a/b.yaml"),
+    ],
+)
+def test_one_finding_names_the_cause(text, says):
+    finding = only(text)
+    assert says in f"{finding.message} {finding.hint}"
+
+
+def test_deck_asks_less_of_what_only_prepare_imports():
+    component = "@@ components/a/b.yaml\n" + say("a", id="Say_it") + "# { .vars.a }\n"
+    assert findings("@@ prepare.yaml\n" + IMPORTING % "a\\b.yaml" + component) == []
+    assert {finding.rule for finding in findings(IMPORTING % "a/b.yaml" + component)} == {
+        "invalid-value",
+        "single-brace",
+    }
+
+
+def test_a_fix_never_drops_an_anchor():
+    assert fixed_files(Overlay(site(step("Swap", "{&a 1: b, fstabPath: *a}"))), [""], Options()) == {}

@@ -47,7 +47,12 @@ def plain(value: Value) -> str:
 def collection(value: list[Value] | dict[str, Value], show: Callable[[Value], str]) -> str:
     if isinstance(value, list):
         return f"[{' '.join(map(show, value))}]"
-    return f"map[{' '.join([f'{show(key)}:{show(value[key])}' for key in sorted(value)])}]"
+    return f"map[{' '.join([f'{show(key)}:{show(value[key])}' for key in sorted_keys(value)])}]"
+
+
+def sorted_keys(value: dict[Value, Value]) -> list[Value]:
+    """A map in a vars file may mix types of keys. Go then groups them by type, in no order that it promises."""
+    return sorted(value, key=lambda key: (kind_of(key), key if isinstance(key, str | int | float) else plain(key)))
 
 
 def shortest(number: float) -> str:

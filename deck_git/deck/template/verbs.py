@@ -5,7 +5,7 @@ import struct
 from typing import NamedTuple
 
 from deck_git.deck.expression import kind_of
-from deck_git.deck.template.printing import Byte, collection, plain, quoted, shortest, to_bytes
+from deck_git.deck.template.printing import Byte, collection, plain, quoted, shortest, sorted_keys, to_bytes
 from deck_git.deck.values import Timestamp, Unknown, Value
 
 _ACCEPTED = {
@@ -85,7 +85,7 @@ def _as_source(verb: Verb, value: Value) -> str:
     if isinstance(value, list):
         return f"{go_type(value)}{{{', '.join(map(item, value))}}}"
     if isinstance(value, dict):
-        return f"{go_type(value)}{{{', '.join(f'{item(key)}:{item(value[key])}' for key in sorted(value))}}}"
+        return f"{go_type(value)}{{{', '.join(f'{item(key)}:{item(value[key])}' for key in sorted_keys(value))}}}"
     if go_type(value).startswith("uint"):
         return _integer(verb._replace(letter="x", flags=f"{verb.flags}#"), value)
     return _scalar(verb._replace(letter="q") if isinstance(value, str) else verb, value)

@@ -87,7 +87,7 @@ def explain(schema: Schema, errors: list[Any], value: Value, subject: Subject) -
             key = error.kind.value.instance
             message = f"the name {key} must be {_PATTERNS[shape['pattern']]}"
             yield Problem(complaint.place.key(key), message, rule="invalid-value")
-        elif path in done:
+        elif path in done or not done.isdisjoint(_premises(schema, error.schema_path)):
             continue
         elif keyword == "required":
             if (*path, error.kind.value) not in meant:
@@ -161,6 +161,12 @@ def _condition(schema: Schema, path: list[Any]) -> str:
     if "then" not in path:
         return ""
     return " when " + _describe(reduce(getitem, path[: path.index("then")], schema)["if"])
+
+
+def _premises(schema: Schema, path: list[Any]) -> list[Path]:
+    """The fields that a conditional demand rests on. One of the wrong type meets any condition."""
+    condition = reduce(getitem, path[: path.index("then")], schema)["if"] if path[:1] == ["allOf"] else {}
+    return [(name,) for name in condition.get("properties", ())]
 
 
 def _describe(shape: Schema, equals: str = " is ") -> str:

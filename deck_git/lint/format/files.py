@@ -84,6 +84,8 @@ def single_brace(workspace: Workspace) -> Iterator[Problem]:
     """
     for document in workspace.step_documents:
         for match in re.finditer(r"\{(?<!\{\{)[ \t]*+(\.(?:vars|runtime)\.[^{}\n]++)\}(?!\})", document.text):
+            if document in workspace.prepare_only:
+                break
             doubled = "{{ " + match[1].strip() + " }}"
             place = Place(document, inside=match.span())
             yield Problem(place, f"{match[0]} has single braces", f"write {doubled}", Edit(*match.span(), doubled))

@@ -8,6 +8,8 @@ from deck_git.deck.layout import COMPONENTS
 from deck_git.deck.spelling import did_you_mean, listed
 from deck_git.deck.workflow import Import, Step, relative_name
 from deck_git.deck.workspace import Workspace
+from deck_git.deck.yaml_reader import quoted
+from deck_git.lint.finding import Edit
 from deck_git.lint.rules import Problem, format_rule
 from deck_git.snapshot import Entry
 
@@ -40,6 +42,10 @@ def import_missing(workspace: Workspace) -> Iterator[Problem]:
         for via in workflow.imports:
             if via.path and not via.component:
                 yield Problem(via.place.at("path"), f"there is no component {via.path}", _import_hint(workspace, via))
+            elif via.component and "\\" in via.path and workflow.role == "apply":  # prepare takes it
+                place, name = via.place.at("path"), via.component.name
+                fix = Edit(*place.span, quoted(name)) if place.written[0] not in "*&!|>" else None
+                yield Problem(place, "deck lint does not take \\ between folders", f"write {name}", fix)
 
 
 def _import_hint(workspace: Workspace, via: Import) -> str:

@@ -47,6 +47,7 @@ or a port is text, and `yes` is not `true`.
 }.items():
     declare(_id, Severity.BLOCKING, _documentation, Stage.FORMAT)
 
+_LOOSE: dict[object, type] = {"id": str, "timeout": str, "when": str, "parallelGroup": str, "retry": int}
 _OLD_TOP_LEVEL = dict.fromkeys(REMOVED_WORKFLOW_KEYS, "")
 _NOT_IN_A_WORKFLOW = {"imports": "imports belong to a phase"}
 _NOT_IN_A_COMPONENT = dict.fromkeys(("version", "vars", "phases", "imports"), "a component holds only steps")
@@ -83,7 +84,17 @@ def steps(workspace: Workspace) -> Iterator[Problem]:
         envelope = step.raw | {"spec": {}} if step.spec else step.raw
         for problem in violations(STEP, envelope, Subject("a step", step.place, elsewhere=misplaced)):
             misnamed = problem.place == step.place.at("kind") and type(step.raw["kind"]) is str
-            yield _unknown_kind(step) if misnamed else problem
+            if misnamed:
+                yield _unknown_kind(step)
+            elif not _unchecked(step, problem, workspace):
+                yield problem
+
+
+def _unchecked(step: Step, problem: Problem, workspace: Workspace) -> bool:
+    """Of a step that only prepare imports, Deck needs these fields to have their type, and no more."""
+    key = problem.place.path[len(step.place.path) :]
+    typed = problem.rule == "invalid-value" and key and type(step.raw.get(str(key[0]))) is _LOOSE.get(key[0])
+    return bool(typed) and step.place.document in workspace.prepare_only
 
 
 def _unknown_kind(step: Step) -> Problem:
@@ -166,8 +177,8 @@ def _traced(problem: Problem, step: Step, filled: dict[Path, Value], workspace: 
     except ExpressionError as error:
         return problem._replace(hint=f"the template is not valid: {error.message}")
     variable = template.reads[0].path if template.whole else ()
-    if variable[:1] != ("vars",):
-        why = "deck lint fills in a template only if it is the whole value and reads .vars"
+    if variable[:1] != ("vars",) or ".vars." not in text:
+        why = "deck lint fills in a template only if it is the whole value and reads .vars.NAME"
     elif path in filled:
         why = f"the value is that of {dotted(variable)}, at {workspace.origin(variable[1:], on)}"
         return problem._replace(fix=None, hint=f"{why}; {problem.hint}" if problem.hint else why)
