@@ -1,16 +1,17 @@
 """Evaluates one template or condition for every target, once for each distinct set of values that it reads."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from deck_git.deck.condition import compile_condition
-from deck_git.deck.expression import MAX_TEXT, ExpressionError, Note, Read
+from deck_git.deck.expression import MAX_TEXT, OTHER_BRACES, ExpressionError, Note, Read
 from deck_git.deck.scope import Scope
 from deck_git.deck.spread import ALL, Probe, Targets, explore, spread_of
 from deck_git.deck.template import Template, parse
-from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Path, Unknown, Value, dotted, follow, leaves
+from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Path, Timestamp, Unknown, Value, dotted, follow, leaves
 
 FAILED = Unknown("any", "<error>")
 
@@ -79,7 +80,7 @@ def _render(template: Template, via: Path | None, data: Value) -> _Result:
         value, notes = template.render(data)
     except ExpressionError as error:
         return FAILED, (Remark(error, via),)
-    if type(value) is str and "{{" in value and not template.whole:
+    if type(value) is str and "{" in value and (".vars" in value or ".runtime" in value):
         notes = (*notes, *islice(_left_as_text(template, data, value), 1))
     return value, [Remark(note, via) for note in notes] if notes else ()
 
@@ -87,7 +88,12 @@ def _render(template: Template, via: Path | None, data: Value) -> _Result:
 def _left_as_text(template: Template, data: Value, result: str) -> Iterator[Note]:
     for read in template.reads:
         for _, text in leaves(follow(data, read.path)[1]):
-            if type(text) is str and "{{" in text and (".vars" in text or ".runtime" in text) and text in result:
+            if type(text) is not str or "{" not in text or text not in result:
+                continue
+            if braces := re.search(OTHER_BRACES, text):
+                message = f"{dotted(read.path)} holds {braces[0]}, which is not a template"
+                yield Note("not-rendered", message, "a template has two braces", read.start, read.end, read.path)
+            elif "{{" in text and (".vars" in text or ".runtime" in text) and not template.whole:
                 message = f"{dotted(read.path)} holds a template, which stays unrendered inside other text"
                 hint = "Deck renders a variable again only where it is the whole value; spell it out here"
                 yield Note("template-in-text", message, hint, read.start, read.end, read.path)
@@ -150,6 +156,9 @@ class _WholeValue:
             return {key: self._again(child, (*path, key), depth + 1) for key, child in value.items()}
         if type(value) is list:
             return [self._again(child, (*path, index), depth + 1) for index, child in enumerate(value)]
+        if type(value) is Timestamp and value.written != value.rfc3339:
+            message = f"{dotted(path)} is a date, and becomes {value.rfc3339}"
+            self._remarks.append(Remark(Note("number-reformatted", message, "put it in quotes", 0, 0, path)))
         if type(value) is str and "{{" in value:
             value = self._text(value, path, depth)
         if type(value) is str:

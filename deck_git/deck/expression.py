@@ -8,6 +8,8 @@ from deck_git.errors import DeckGitError
 ROOTS = ("vars", "runtime", "context")
 MAX_ITERATIONS = 1_000_000
 MAX_TEXT = 16 * 2**20
+# Meant as a template, but without the two opening braces that make it one.
+OTHER_BRACES = r"(?:\$\{ *+|\{(?<!\{\{) *+(?=\.))(\.?(?:vars|runtime|context)\.[\w.]++) *+\}"
 
 
 class Span(Protocol):

@@ -143,3 +143,49 @@ def test_sharing_work_gives_what_each_host_and_scenario_gives_alone(steps, share
     hosts, scenarios = ({f"n{n}": each for n, each in enumerate(things)} for things in (hosts, scenarios))
     alone = [blocked({host: hosts[host]}, {name: scenarios[name]}) for host in hosts for name in scenarios]
     assert blocked(hosts, scenarios) == set().union(*alone)
+
+
+def step(kind, spec):
+    return f"- {{id: subject, kind: {kind}, spec: {spec}}}\n"
+
+
+def edits(*paths):
+    return step(
+        "EditJSON", json.dumps({"path": "/a", "edits": [{"op": "set", "rawPath": p, "value": "x"} for p in paths]})
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "severity"),
+    [
+        (step("Command", "{command: [sleep, '60']}"), "wait-cannot-succeed", "blocking"),
+        (step("Command", "{command: [cd, /opt]}"), "command-not-a-program", "blocking"),
+        (step("WaitForFile", "{path: /a, initialDelay: 30s}"), "wait-cannot-succeed", "blocking"),
+        (step("WaitForMissingFile", "{glob: '/a\\'}"), "glob-malformed", "blocking"),
+        (step("CopyFile", "{source: {path: /mnt/*.conf}, path: /a}"), "taken-literally", "advisory"),
+        (step("CopyFile", "{source: {path: /mnt/a}, path: .}"), "path-is-folder", "blocking"),
+        (step("LoadImage", "{images: [a.io/bc], platforms: [linux/x86_64]}"), "likely-to-fail", "advisory"),
+        (edits("a", "c", "a.b"), "edit-invalid", "blocking"),
+        (
+            step("CopyFile", "{source: {path: '{{ .context.paths.outputRoot }}/a'}, path: /a}"),
+            "context-empty",
+            "blocking",
+        ),
+        (say("in {{ .context.paths.outputRoot }}"), "context-empty", "advisory"),
+        (say("{{ . }}"), "rendered-type", "blocking"),
+        (say("a { .vars.a }}"), "not-rendered", "advisory"),
+        (say("{{ .vars.a }}") + "@@ vars.yaml\na: b { .vars.b }", "not-rendered", "advisory"),
+        (say("{{ .vars.a }}") + "@@ vars.yaml\na: 2024-01-02", "number-reformatted", "advisory"),
+        (say("{{ if .vars.a }}on{{ end }}") + "@@ vars.yaml\na: 'false'", "value-misread", "advisory"),
+        (say("a {{ .vars.a }}") + "@@ vars.yaml\na: {1: a, b: c, ~: d, 2024-01-02: e}", "prints-go-syntax", "advisory"),
+        (say("a", when="vars.a == 'x'") + "@@ vars.yaml\n{a: '{{ .vars.b }}', b: x}", "never-equal", "advisory"),
+        (say("a", when="runtime.host.os.id == 'Ubuntu'"), "never-equal", "advisory"),
+    ],
+)
+def test_what_passes_decks_lint_and_goes_wrong(text, rule, severity):
+    assert (only(text).rule, only(text).severity) == (rule, severity)
+
+
+def test_a_pause_within_the_timeout_and_edits_side_by_side_pass():
+    assert findings(step("Command", "{command: [sleep, '60'], timeout: 2m}")) == []
+    assert findings(edits("a.b", "c", "a.d", "a.b")) == []

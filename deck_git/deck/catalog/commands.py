@@ -3,6 +3,8 @@
 import posixpath
 
 from deck_git.deck.catalog.durations import (
+    parse_duration,
+    time_given,
     valid_timeout,
 )
 from deck_git.deck.catalog.faults import (
@@ -21,8 +23,8 @@ from deck_git.deck.values import Value
 
 _TIMEOUT = "30s"
 _USE_A_SHELL = "give each argument as its own item, or run a shell: [sh, -c, SCRIPT]"
-# Words of the shell for which no OS ships a program.
-_BUILTINS = (".", "eval", "exec", "exit", "export", "set", "source", "unset")
+# Words of the shell that no program can stand in for. RHEL has a /usr/bin/cd, which changes nothing for Deck.
+_BUILTINS = (".", "cd", "eval", "exec", "exit", "export", "set", "source", "unset")
 _OPERATORS = ("|", "||", "&&", ">", ">>", "<", "2>", "2>&1", "&")
 # Programs that hand their arguments to a shell, or to which such signs are ordinary arguments.
 _READ_OPERATORS = ("[", "awk", "bash", "cut", "expr", "grep", "sed", "sh", "ssh", "su", "test", "tr", "watch")
@@ -68,6 +70,20 @@ def _check(spec: Field, site: Site) -> Faults:
     yield from required(spec["command"])
     yield from valid_command(spec["command"], sudo=spec["sudo"].flag() is not False)
     yield from valid_timeout(spec, site, _TIMEOUT)
+    words = spec["command"].children()
+    if len(words) == 2 and words[0].through(_is_sleep) and (timeout := time_given(spec, site, _TIMEOUT)):
+        yield from judge("wait-cannot-succeed", words[1], _outlasts, timeout, hint="raise the step's timeout")
+
+
+def _is_sleep(program: Value) -> bool:
+    return program in ("sleep", "/bin/sleep", "/usr/bin/sleep")
+
+
+def _outlasts(pause: str, timeout: str) -> str | None:
+    seconds = parse_duration(pause) or parse_duration(f"{pause}s") or 0
+    return (
+        f"is {pause}, and Deck ends the command after {timeout}" if seconds >= (parse_duration(timeout) or 0) else None
+    )
 
 
 KINDS = (

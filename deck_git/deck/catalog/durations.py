@@ -39,12 +39,16 @@ def _overridden(text: str, by: str) -> str | None:
     return None if parse_duration(text) == parse_duration(by) else f"has no effect beside the step's own timeout, {by}"
 
 
+def time_given(spec: Field, site: Site, default: str) -> str | None:
+    """The timeout that applies, or None if only the site knows."""
+    timeout = site.timeout() or spec["timeout"].text
+    return default if timeout is not None and not_positive(timeout) else timeout
+
+
 def delay_within_timeout(spec: Field, site: Site, default: str) -> Faults:
     delay = spec["initialDelay"]
-    if delay.blank or delay.text is None or (timeout := site.timeout() or spec["timeout"].text) is None:
+    if delay.blank or delay.text is None or (timeout := time_given(spec, site, default)) is None:
         return
-    if not_positive(timeout):
-        timeout = default
-    if (parse_duration(delay.text) or 0) > (parse_duration(timeout) or 0):
+    if (parse_duration(delay.text) or 0) >= (parse_duration(timeout) or 0):
         problem = f"is {delay.text}, so the timeout of {timeout} runs out before the first try"
         yield fault("wait-cannot-succeed", delay, problem, "the timeout includes the delay: raise it")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from deck_git.deck.catalog.faults import (
     Faults,
@@ -19,7 +18,7 @@ from deck_git.deck.catalog.paths import (
 from deck_git.deck.catalog.raw_paths import parse_raw_path
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import FILLED, any_text, choice, fields, flag, mode, of_types, some, text
-from deck_git.deck.values import Timestamp, Unknown, Value, dotted
+from deck_git.deck.values import MAX_DEPTH, Path, Timestamp, Unknown, Value, dotted
 
 OPERATION = choice(
     "set a value, delete it, add missing items to a list (appendUnique) or replace a list (replaceList).",
@@ -166,17 +165,18 @@ def _holds_blank(value: Value) -> bool:
 
 
 def _no_path_through_a_scalar(edits: Field) -> Faults:
-    """An edit cannot go inside what the edit before it has just set to a single value."""
-    for earlier, edit in pairwise(edits.children()):
-        if earlier["op"].text != "set" or earlier["value"].through(json_type) in (None, "null", "list", "map"):
-            continue
-        scalar, path = (parse_raw_path(each["rawPath"].text or "") for each in (earlier, edit))
-        if scalar and path and path[: len(scalar)] == scalar and (path != scalar or edit["op"].text == "appendUnique"):
-            yield fault(
-                "edit-invalid",
-                edit["rawPath"],
-                f"leads into {dotted(scalar)}, which the edit before set to a single value",
-            )
+    """An edit cannot go inside what an earlier one has set to a single value."""
+    scalars: set[Path] = set()
+    for edit in edits.children():
+        op, path = edit["op"].text, parse_raw_path(edit["rawPath"].text or "") or ()
+        ways = (path[:depth] for depth in range(1, min(len(path) + (op == "appendUnique"), MAX_DEPTH)))
+        if scalar := next((way for way in ways if way in scalars), None):
+            problem = f"leads into {dotted(scalar)}, which an earlier edit set to a single value"
+            yield fault("edit-invalid", edit["rawPath"], problem)
+        elif op == "set" and edit["value"].through(json_type) not in (None, "null", "list", "map"):
+            scalars.add(path)
+        elif op != "appendUnique":
+            scalars.clear()  # it may have replaced or moved any of them
 
 
 def _edits_path(spec: Field) -> Iterator[Touch]:

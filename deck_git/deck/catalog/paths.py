@@ -10,6 +10,8 @@ from deck_git.snapshot import is_within
 # Real folders on both OS families. /bin, /sbin and /lib are often links.
 _FOLDERS = frozenset(
     (
+        ".",
+        "..",
         "/",
         "/etc",
         "/etc/modules-load.d",
@@ -94,4 +96,4 @@ def valid_globs(*fields: Field) -> Faults:
 
 
 def _bad_glob(pattern: str) -> str | None:
-    return "is not a valid pattern" if "[" in pattern and not re.fullmatch(_GLOB, pattern) else None
+    return "is not a valid pattern" if {"[", "\\"} & set(pattern) and not re.fullmatch(_GLOB, pattern) else None

@@ -10,6 +10,8 @@ DOCKER_HUB = "docker.io"
 # The name by which Deck's registry client knows it.
 DOCKER_HUB_API = "index.docker.io"
 
+_ARCHITECTURES = ("386", "amd64", "arm", "arm64", "loong64", "mips64le", "ppc64le", "riscv64", "s390x", "wasm")
+
 # go-containerregistry's rules: a first part is a registry only if it holds a dot or a colon. It takes
 # https://a/b too, for a registry named https, but could never pull that.
 _REFERENCE = (
@@ -55,7 +57,15 @@ def archive_name(image: str, platform: str = "") -> str:
 
 
 def valid_platform(field: Field) -> Faults:
-    return judge("platform-invalid", field, _not_a_platform, hint="write OS/ARCH, such as linux/amd64")
+    yield from judge("platform-invalid", field, _not_a_platform, hint="write OS/ARCH, such as linux/amd64")
+    yield from judge("likely-to-fail", field, _unpublished, hint="use Go's names, such as amd64 and arm64")
+
+
+def _unpublished(text: str) -> str | None:
+    platform = parse_platform(text)
+    if platform and (arch := platform.split("/")[1]) not in _ARCHITECTURES:
+        return f"names {arch}, which is no architecture that images are published for"
+    return None
 
 
 def _not_a_platform(text: str) -> str | None:

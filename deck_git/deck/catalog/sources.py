@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from deck_git.deck.catalog.faults import Faults, any_required, fault, given, ignored, judge, required
 from deck_git.deck.catalog.kind import Touch
-from deck_git.deck.catalog.paths import unexpanded
+from deck_git.deck.catalog.paths import exact_paths
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_of, any_text, choice, fields, flag, listing, text
 
@@ -55,7 +55,7 @@ def valid_source(holder: Field) -> Faults:
         if given(bundle):
             yield from ignored("beside bundle", path)
     elif not path.blank:
-        yield from unexpanded(path)
+        yield from exact_paths(path)
         yield from _valid_places(fetch, needed=given(path) and (url.blank or fetch["offlineOnly"].flag() is True))
     elif url.blank:
         yield from any_required(path, url)

@@ -7,8 +7,8 @@ from deck_git.deck.expression import Span, brief, either, kind_of, named, too_de
 from deck_git.deck.template.evaluation import compile_expression
 from deck_git.deck.template.logic import truth
 from deck_git.deck.template.nodes import DOLLAR, Action, Body, Choice, Include, Jump, Loop, Statement, Text, Tree
-from deck_git.deck.template.notes import notes_on
-from deck_git.deck.template.printing import NO_VALUE, plain
+from deck_git.deck.template.notes import false_as_text, notes_on
+from deck_git.deck.template.printing import NO_VALUE, plain, sorted_keys
 from deck_git.deck.template.rendering import Rendering, Traced, failure
 from deck_git.deck.template.texts import admit
 from deck_git.deck.values import MAX_DEPTH, Unknown, type_name
@@ -67,6 +67,8 @@ class Program:
             ways, chosen, inner = [], otherwise, dot
             for test, body, at in branches:
                 tested = test(run, dot)
+                if tested.value == "false" and tested.path and not node.moves_dot:
+                    run.notes.setdefault(("value-misread", at.start), false_as_text(tested.path, at))
                 if holds := truth(tested.value):
                     chosen, inner = body, tested if node.moves_dot else dot
                     break
@@ -166,7 +168,7 @@ def _items(run: Rendering, source: Traced, node: Loop) -> tuple[int, Iterable[tu
             return len(value), ((key, source.child(key, item)) for key, item in enumerate(value))
         case "map":
             run.work(len(value), node.over)
-            return len(value), ((key, source.child(key, value[key])) for key in sorted(value))
+            return len(value), ((key, source.child(key, value[key])) for key in sorted_keys(value))
         case "int" if len(node.slots) < 2:
             return max(value, 0), ((number, Traced(number)) for number in range(value))
         case "int":

@@ -40,6 +40,12 @@ def _reads_differently(value: Timestamp | WrittenInt | WrittenFloat) -> bool:
     return plain(value).lstrip("-") not in (digits, f"0{digits}")
 
 
+def false_as_text(path: Path, at: Span) -> Note:
+    message = f'{named(path)} is the text "false", and if takes any text for true'
+    hint = f'remove the quotes, or write {{{{ if eq .{named(path)} "true" }}}}'
+    return Note("value-misread", message, hint, at.start, at.end, path)
+
+
 def complaint_note(text: str, path: Path | None, at: Span) -> Note:
     head, shows_value, _ = text.partition("=")  # the value may be a secret
     message = f"printf's format does not fit its values, so {brief(head)}{'=...)' if shows_value else ''} is written"

@@ -24,6 +24,7 @@ _FACTS: dict[Path, tuple[str, ...]] = {
     ("context", "command"): ("prepare", "apply"),
     ("context", "workflow", "source"): ("filesystem", "server"),
 }
+_LOWER_CASE = (("runtime", "host", "os", "id"), ("runtime", "host", "os", "idLike"))
 _OTHER_NAMES = {
     **{name: family for family, names in DISTRIBUTIONS.items() for name in names},
     "redhat": "rhel",
@@ -68,6 +69,9 @@ def _futile(comparison: Comparison, walk: Walk) -> Iterator[_Futility]:
             message = f'{name} is {listed(choices, "or")}, never "{literal}"'
             yield _Futility(comparison, walk.targets, message, hint or did_you_mean(literal, choices))
         return
+    if path in _LOWER_CASE and isinstance(literal, str) and literal != literal.lower():
+        message = f'{name} is in lower case, so it is never "{literal}"'
+        yield _Futility(comparison, walk.targets, message, f'write "{literal.lower()}"')
     values = list(explore(walk.targets, partial(walk.scope.read, path=path)))
     for targets, value in values:
         if None not in (value, literal) and type_name(value) not in (type_name(literal), "a value"):
@@ -75,6 +79,9 @@ def _futile(comparison: Comparison, walk: Walk) -> Iterator[_Futility]:
             yield _Futility(
                 comparison, targets, message, "quotes make a value text: use them on both sides, or neither"
             )
+        elif isinstance(value, str) and "{{" in value and isinstance(literal, str) and literal and "{{" not in literal:
+            message = f'{name} holds a template, which a condition does not render, so it never equals "{literal}"'
+            yield _Futility(comparison, targets, message, "compare the variable that the template reads")
     texts = [value for _, value in values if isinstance(value, str)]
     listed_here = path[0] == "vars" and walk.scope.fleet.setting(path[1:])
     unused = isinstance(literal, str) and literal not in texts and not literal[-1:].isdigit()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from deck_git.deck.decoding import Misfit
+from deck_git.deck.expression import OTHER_BRACES
 from deck_git.deck.fleet import host_of
 from deck_git.deck.spread import Targets, first
 from deck_git.deck.template import parse
@@ -12,6 +13,9 @@ from deck_git.deck.walk import DryRun, Visit
 from deck_git.lint.finding import Severity
 from deck_git.lint.format.schemas import spec_violations, template_at, whole_values
 from deck_git.lint.rules import Problem, check, declare, rule, where_it_runs
+
+_OUTPUT_ROOT = r"\{\{-?\s*+\$?\.context\.paths\.outputRoot\s*+-?\}\}"
+_TESTED = r"\{\{-?\s*+(?:if|with)\b"
 
 declare(
     "rendered-type",
@@ -41,7 +45,9 @@ def _misfit(visit: Visit, targets: Targets, path: Path, misfit: Misfit) -> Probl
     step, walk, name = visit.use.step, visit.walk, dotted((*path, *misfit.path))
     template = parse(follow(step.spec, path)[1])
     hint: str | None = "text around a template, or a function, always gives text"
-    if template.whole:
+    if template.whole and not template.reads[0].path:
+        hint = "name a variable, as in {{ .vars.name }}"
+    elif template.whole:
         source = (*template.reads[0].path, *misfit.path)
         origin = walk.dry_run.workspace.origin(source[1:], walk.workflow, host_of(first(targets)))
         hint = f"{dotted(source)} is set at {origin}" if origin and source[0] == "vars" else None
@@ -91,13 +97,38 @@ def not_rendered(dry_run: DryRun) -> Iterator[Problem]:
                 if type(key) is str and "{{" in key:
                     problem = Problem(spec.key(*path[:depth]), "a template in a key is not rendered")
                     yield from where_it_runs(rendered, rendered.runs, problem)
-            if type(value) is str and "{" in value and (match := re.search(_OTHER_BRACES, value)):
+            if type(value) is str and "{" in value and (match := re.search(OTHER_BRACES, value)):
                 hint = "write {{ ." + match[1].lstrip(".") + " }}"
                 problem = Problem(spec.at(*path).within(*match.span()), f"{match[0]} is not a template", hint)
                 yield from where_it_runs(rendered, rendered.runs, problem)
 
 
-_OTHER_BRACES = r"(?:\$\{ *+|\{(?<!\{\{) *+(?=\.))(\.?(?:vars|runtime|context)\.[\w.]++) *+\}(?!\})"
+@rule("context-empty", Severity.ADVISORY)
+def context_empty(dry_run: DryRun) -> Iterator[Problem]:
+    """`context.paths.outputRoot` is set only in prepare, so a scenario's path that starts with it starts at `/`. This
+    blocks where a step takes a file from there.
+
+     - id: install
+       kind: CopyFile
+       spec:
+    -    source: {path: "{{ .context.paths.outputRoot }}/files/tool"}
+    +    source: {path: "{{ .context.paths.bundleRoot }}/outputs/files/tool"}
+         path: /srv/tool
+    """
+    for rendered in dry_run.rendered:
+        for path, text in rendered.step.templates:
+            if "outputRoot" in text and (found := re.search(_OUTPUT_ROOT, text)) and not re.search(_TESTED, text):
+                alone = path == ("source", "path") and rendered.spec["source"].keys() <= {"path", "sha256"}
+                problem = Problem(
+                    rendered.step.place.at("spec", *path).within(*found.span()),
+                    "context.paths.outputRoot is empty in a scenario",
+                    "write {{ .context.paths.bundleRoot }}/outputs",
+                    severity=Severity.BLOCKING
+                    if alone and not found.start() and "fetch" not in rendered.spec
+                    else None,
+                )
+                seen = where_it_runs(rendered, rendered.runs, problem)
+                yield from (each for each in seen if each.workflow and each.workflow.role == "apply")
 
 
 @check
