@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from deck_git.deck.bundle import and_above
 from deck_git.deck.catalog import KINDS
 from deck_git.deck.field import Field
 from deck_git.deck.run import Run, RunStep
@@ -42,7 +43,25 @@ def ledger(dry_run: DryRun) -> Ledger:
         if subject and "$" not in subject:
             doers = found.setdefault(subject, {})
             doers[verb, rendered] = doers.get((verb, rendered), 0) | targets
+    _add_fillers(found)
     return found
+
+
+def _add_fillers(found: Ledger) -> None:
+    """Writing a file makes the folders above it. That is noted only of paths which some step names."""
+    named: dict[str, list[str]] = {}
+    for subject, doers in list(found.items()):
+        parent = subject.rpartition("/")[0]
+        if parent not in named:
+            named[parent] = [folder for folder in and_above(parent) if folder in found and _is_placed(found[folder])]
+        for folder in named[parent]:
+            for (verb, rendered), targets in doers.items():
+                if verb in ("writes", "makes-folder"):
+                    found[folder]["fills", rendered] = found[folder].get(("fills", rendered), 0) | targets
+
+
+def _is_placed(doers: dict[tuple[str, Rendered], Targets]) -> bool:
+    return any(verb == "writes" and ("makes-folder", rendered) not in doers for verb, rendered in doers)
 
 
 @once
@@ -62,6 +81,10 @@ def cleaned(value: Value) -> str:
     return path if not path or "$" in path else posixpath.normpath(path).replace("//", "/")
 
 
+def _program_file(value: Value) -> str:
+    return cleaned(value) if "/" in as_word(value) else ""
+
+
 def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
     kind, spec = step.kind.name, step.spec
     if kind == "ManageService":
@@ -72,7 +95,11 @@ def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
         touches = list(_file_calls.ask(spec["command"], Field.sample))
     else:
         touches = [(touch.verb, touch.field.sample(cleaned) or touch.default) for touch in step.touches()]
-    if kind in ("InitKubeadm", "JoinKubeadm", "UpgradeKubeadm"):
+    if kind in ("Command", "WaitForCommand") and (program := spec["command"][0].sample(_program_file)):
+        touches.append(("runs", program))
+    elif kind == "WaitForFile":
+        touches.append(("awaits", spec["path"].sample(cleaned)))
+    elif kind in ("InitKubeadm", "JoinKubeadm", "UpgradeKubeadm"):
         yield "reloads", "kubelet"
     elif kind == "ResetKubeadm":
         yield "reloads", spec["restartRuntimeService"].sample(as_word)

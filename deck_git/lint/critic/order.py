@@ -1,12 +1,15 @@
 """Steps of one run that come in the wrong order. What a run lacks may have been done by an earlier scenario."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from deck_git.deck.run import Run, RunStep
 from deck_git.lint.critic.histories import Deed, histories
 from deck_git.lint.critic.milestones import anywhere, reaching
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, run_rule
+
+_CONFIGURE = "ConfigureRepository"
 
 
 def _together(one: RunStep, other: RunStep) -> bool:
@@ -94,6 +97,47 @@ def refresh_before_repository(run: Run) -> Iterator[Problem]:
         if repository and run.family == "debian" and any(x.index > repository.index for x in reaching(run, "install")):
             message = f"refreshes the package index before {repository.id} sets up the repository, and not after"
             yield Problem(refresh.place(), message, f"refresh after {repository.id}")
+
+
+@run_rule("install-before-refresh", Severity.ADVISORY)
+def install_before_refresh(run: Run) -> Iterator[Problem]:
+    """apt installs from a new repository whose index it has not yet fetched, and finds no such package.
+
+     - {id: add-repository, kind: ConfigureRepository, spec: {format: deb, repositories: [{baseurl: "http://10.0.0.5/"}]}}
+    +- {id: refresh, kind: RefreshRepository, spec: {update: true}}
+     - {id: install-socat, kind: InstallPackage, spec: {packages: [socat]}}
+    """
+    for repository in [step for step in reaching(run, "repository") if step.spec["format"].text == "deb"][:1]:
+        install = next((step for step in reaching(run, "install") if step.index > repository.index), None)
+        refreshes = [step.index for step in reaching(run, "refresh")]
+        # With a refresh only before the repository, that one is in the wrong place.
+        if install and run.family == "debian" and (not refreshes or refreshes[0] > install.index):
+            message = f"installs packages before anything fetches the index of the repository of {repository.id}"
+            yield Problem(install.place(), message, "put a RefreshRepository with update: true between them")
+
+
+@run_rule("repository-replaced", Severity.ADVISORY)
+def repository_replaced(run: Run) -> Iterator[Problem]:
+    """A ConfigureRepository undoes the one before it, before anything is installed. Both write one file, as they do
+    by default, or the later one removes or disables all others.
+
+     - {id: base, kind: ConfigureRepository, spec: {format: deb, repositories: [{baseurl: "http://10.0.0.5/base"}]}}
+     - id: extra
+       kind: ConfigureRepository
+       spec:
+         format: deb
+    +    path: /etc/apt/sources.list.d/extra.list
+         repositories: [{baseurl: "http://10.0.0.5/extra"}]
+    """
+    steps = reaching(run, "repository", "install") if len(run.walk.by_kind.get(_CONFIGURE, ())) > 1 else ()
+    for earlier, later in pairwise(steps):
+        if earlier.kind.name == later.kind.name == _CONFIGURE and _together(earlier, later):
+            formats, paths = ({each.spec[name].text for each in (earlier, later)} for name in ("format", "path"))
+            clears = later.spec["replaceExisting"].flag() or later.spec["disableExisting"].flag()
+            limited = not (later.spec["cleanupPaths"].blank and later.spec["backupPaths"].blank)
+            if formats != {"deb", "rpm"} and ((clears and not limited) or (len(paths) == 1 and None not in paths)):
+                hint = "list the repositories in one step, or give each step its own path and clear others in the first"
+                yield Problem(later.place(), f"undoes the repository that {earlier.id} has just set up", hint)
 
 
 @run_rule("edit-before-write", Severity.ADVISORY)

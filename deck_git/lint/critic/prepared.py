@@ -17,6 +17,7 @@ from deck_git.lint.rules import Problem, once, rule, step_rule, survey
 
 _TAKERS = ("CopyFile", "ExtractArchive", "LoadImage", *INSTALLS)
 _SPELLINGS = {"amd64": ("amd64", "x86_64"), "arm64": ("arm64", "aarch64")}
+_OTHER_IMAGES = ("kube-controller-manager", "kube-scheduler", "kube-proxy")
 _VERSION = r"(?<![0-9.])1\.[0-9]+\.[0-9]+"
 
 
@@ -32,10 +33,11 @@ def version_not_prepared(step: RunStep) -> Iterator[Problem]:
     """
     prepared = _prepared_versions(step.visit.walk.dry_run)
     for field, text in _versions_named(step.spec) if prepared else ():
-        if (wanted := _version(text)) and wanted not in prepared:
-            message = f"needs Kubernetes {wanted}, but prepare downloads {listed(sorted(prepared))}"
-            yield Problem(step.place(field), message, "have both read one variable in vars.yaml")
-            return
+        for name, versions in prepared.items() if (wanted := _version(text)) else ():
+            if wanted not in versions:
+                message = f"needs Kubernetes {wanted}, but prepare downloads {name}{listed(sorted(versions))}"
+                yield Problem(step.place(field), message, "have both read one variable in vars.yaml")
+                return
 
 
 def _versions_named(spec: Field) -> Iterator[tuple[Field, str]]:
@@ -56,19 +58,26 @@ def _version(text: str) -> str:
 
 
 @once
-def _prepared_versions(dry_run: DryRun) -> set[str]:
-    """Empty if one is in doubt. A step that prepare skips counts, since `--var` may bring it in."""
+def _prepared_versions(dry_run: DryRun) -> dict[str, set[str]]:
+    """In general, and of each further image. Empty if one is in doubt.
+
+    A step that prepare skips counts, since `--var` may bring it in.
+    """
     bundle = dry_run.bundle
     if not bundle or not bundle.readable:
-        return set()
+        return {}
     artifacts = [each.artifact for each in (*bundle.made, *bundle.skipped)]
     if any(each.origin.startswith("<") for each in artifacts):
-        return set()
-    images = [each.origin.partition("/kube-apiserver")[2] for each in artifacts if "/kube-apiserver" in each.origin]
+        return {}
+
+    def tags(image: str) -> list[str]:
+        return [each.origin.partition(f"/{image}")[2] for each in artifacts if f"/{image}" in each.origin]
+
     programs = [each.origin.rpartition("/release")[2] for each in artifacts if each.origin.endswith("/kubeadm")]
     packages = [name for each in artifacts for name in each.packages if name and name.startswith("kubeadm")]
-    versions = set(map(_version, images or programs + packages))
-    return set() if "" in versions else versions
+    named = {"": tags("kube-apiserver") or programs + packages} | {f"{name} ": tags(name) for name in _OTHER_IMAGES}
+    versions = {name: set(map(_version, texts)) for name, texts in named.items()}
+    return {name: found for name, found in versions.items() if found and "" not in found}
 
 
 @rule("architecture-not-prepared", Severity.ADVISORY)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from deck_git.deck.bundle import Prepared
+from deck_git.deck.bundle import Prepared, and_above
 from deck_git.deck.spelling import listed
 from deck_git.deck.walk import DryRun
 from deck_git.lint.dry_run.bundle_packages import bare_name, installed_names
 from deck_git.lint.finding import Severity
-from deck_git.lint.rules import Problem, rule
+from deck_git.lint.rules import Problem, check, rule
 
 # Deck demands an index in every folder directly below these.
 _REPOSITORY_ROOTS = {
@@ -36,6 +36,17 @@ def download_overwritten(dry_run: DryRun) -> Iterator[Problem]:
         if later.artifact.type != "packages" and earlier.artifact.origin != later.artifact.origin:
             message = f"{later.artifact.path} replaces the file that step {earlier.step_id} saved under that name"
             yield _in_prepare(later, Problem(later.place, message, "give each its own outputPath"))
+
+
+@check
+def download_inside_a_file(dry_run: DryRun) -> Iterator[Problem]:
+    contents = dry_run.bundle.contents if dry_run.bundle else []
+    files = {each.artifact.path: each for each in contents if each.artifact.type != "packages"}
+    for each in contents:
+        for folder in and_above((each.artifact.path or "").rpartition("/")[0]):
+            if (file := files.get(folder)) and file.targets & each.targets:
+                message = f"{each.artifact.path} needs the folder {folder}, which step {file.step_id} saves as a file"
+                yield _in_prepare(each, Problem(each.place, message, "rename one of them", rule="path-clash"))
 
 
 @rule("packages-wiped", Severity.BLOCKING)

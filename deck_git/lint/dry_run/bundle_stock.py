@@ -12,6 +12,7 @@ from deck_git.deck.spelling import guess, listed
 from deck_git.deck.spread import Probe, Spread, explore, variants_of
 from deck_git.deck.values import Unknown, Value, dotted, leaves
 from deck_git.deck.walk import DryRun, Rendered
+from deck_git.deck.workspace import Workspace
 from deck_git.lint.dry_run.bundle_needs import Address, Need, address, as_text
 from deck_git.snapshot import is_within
 
@@ -24,6 +25,12 @@ _SUFFIXES = {"debian": (".deb",), "rhel": (".rpm",), None: (".deb", ".rpm")}
 
 def from_root(prepared: Prepared) -> str:
     return f"{OUTPUTS}/{prepared.artifact.path}"
+
+
+def committed(workspace: Workspace, path: str) -> bool:
+    """What an earlier `deck prepare` left in a folder that git ignores does not count."""
+    snapshot, full = workspace.snapshot, workspace.path(path)
+    return snapshot.entry(full) is not None and all(map(snapshot.is_searched, and_above(full)))
 
 
 class Stock:
@@ -43,7 +50,7 @@ class Stock:
         paths = [place.path]
         if place.way == "url":
             paths = [] if is_within(place.path, OUTPUTS) else [f"{OUTPUTS}/{place.path}", place.path]
-        if any(self._prepared(need, path) or self._committed(path) for path in paths):
+        if any(self._prepared(need, path) or committed(self._dry_run.workspace, path) for path in paths):
             return True
         return bool(paths) and self._published(place)
 
@@ -67,13 +74,12 @@ class Stock:
                 else str(each.path).lower().endswith(_SUFFIXES[need.family])
                 for each in artifacts
             )
+        if need.what == "file" and need.field[:1] == ("source",):
+            artifacts = [] if path in self._below and not self._is_file(path) else artifacts
         return bool(artifacts) or any(is_within(path, own) for own in _ALWAYS)
 
-    def _committed(self, path: str) -> bool:
-        """What an earlier `deck prepare` left in a folder that git ignores does not count."""
-        workspace = self._dry_run.workspace
-        snapshot, full = workspace.snapshot, workspace.path(path)
-        return snapshot.entry(full) is not None and all(map(snapshot.is_searched, and_above(full)))
+    def _is_file(self, path: str) -> bool:
+        return path in self._at and self._at[path].artifact.type != "packages"
 
     def _published(self, place: Address) -> bool:
         """Whether some scenario writes it."""
@@ -119,6 +125,8 @@ class Stock:
         wanted, workspace = _under_outputs(place), self._dry_run.workspace
         if place.way == "url" and is_within(place.path, OUTPUTS):
             yield "leave out outputs/: the server has no such address, and serves what is in it from its top"
+        if need.what == "file" and wanted in self._below and not self._is_file(wanted):
+            yield "that is a folder, and the step takes one file"
         if need.field == ("sourceDir",):
             folders = sorted({posixpath.dirname(from_root(each)) for each in self._bundle.of_type("image")})
             start = "sourceDir starts at the bundle's root"
