@@ -39,6 +39,7 @@ runs:
   using: composite
   steps:
     # The action's own folder is installed, so the version is the one that `uses:` pins.
+    # Its dependencies are pinned too, and so is what builds it.
     # -I keeps Python from importing anything in the checkout.
     - name: Install deck-git
       shell: bash
@@ -46,7 +47,9 @@ runs:
         PYTHON: ${{ inputs.python }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/deck-git"
-        "$RUNNER_TEMP/deck-git/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        install() { "$RUNNER_TEMP/deck-git/bin/python" -I -m pip install --quiet --disable-pip-version-check "$@"; }
+        install --requirement "$GITHUB_ACTION_PATH/deck_git/bot/requirements.txt"
+        install --no-build-isolation "$GITHUB_ACTION_PATH"
     - name: Run the bot
       id: bot
       shell: bash

@@ -25,17 +25,19 @@ from deck_git.report.verdict_markdown import as_markdown
 from deck_git.snapshot import is_within
 
 _NO_MODEL = "No model is set up, so a person has to write the files and push them to this branch."
+_WHAT_NEXT = "Comment `/deck refine` with more detail to try again, or push the files yourself."
 _MAY_PASS = (Ending.MODEL_FAILED, Ending.OUT_OF_TIME, Ending.INTERRUPTED)
 
 
 def approve(topic: PullTopic, command: Command) -> Reply:
     plan = plan_of(topic)
     require_approvable(topic, command, plan)
+    edition = topic.branch.edition  # before the model's question can change it
     try:
         reply = _already_done(topic, command) or _implement(topic, command, plan)
     except DeclinedError as declined:
         reply = Reply(str(declined))
-    return reply._replace(text=f"Plan `{plan.digest[:SHORT_DIGEST]}` is approved. {reply.text}", approved=plan.digest)
+    return reply._replace(text=f"Plan `{plan.digest[:SHORT_DIGEST]}` is approved. {reply.text}", approved=edition)
 
 
 def _implement(topic: PullTopic, command: Command, plan: Plan) -> Reply:
@@ -59,10 +61,9 @@ def refine(topic: PullTopic, command: Command) -> Reply:
     branch = topic.branch
     if done := _already_done(topic, command):
         return done
-    plan = branch.plan
-    approver = topic.thread.approver_of(plan.digest) if plan else None
+    plan, approver = branch.plan, topic.approver
     if plan and (not approver or is_within(command.path, FOLDER)):
-        return refine_plan(topic, command, plan)
+        return refine_plan(topic, command)
     if not (model := topic.job.model):
         raise DeclinedError(_NO_MODEL)
     subject = Subject(branch.snapshot, plan.workspace) if plan else topic.subject(command)
@@ -110,7 +111,7 @@ def _deliver(topic: PullTopic, command: Command, authored: Authored, subject: st
         raise DeckGitError(f"the model did not finish: {authored.text}")
     if authored.status is not Status.PASSED:
         findings = f"\n\n{as_markdown(authored.verdict)}" if authored.verdict and not authored.verdict.passed else ""
-        raise DeclinedError(f"Nothing was pushed: {prose(authored.text)}{findings}")
+        raise DeclinedError(f"Nothing was pushed: {prose(authored.text)}{findings}\n\n{_WHAT_NEXT}")
     branch = topic.branch
     if branch.name is None:
         commit = make_commit(branch.repository, branch.tip, authored.files, subject)

@@ -2,18 +2,23 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from deck_git.bot.origin import ORIGIN
 from deck_git.deck.layout import WORKFLOWS
-from deck_git.errors import DeckGitError, UnreadableError
+from deck_git.errors import UnreadableError
 from deck_git.git import history
+from deck_git.git.blobs import Blobs
 from deck_git.git.commits import Logged, Trailer, log
 from deck_git.git.repository import GitError, Repository
 from deck_git.git.snapshots import Commit
 from deck_git.plan.plan import Plan
 from deck_git.plan.stored import FOLDER, PlanError, parse_plan
+from deck_git.snapshot import MAX_FILE_BYTES
 
 _PLAN_BRANCH = re.compile(r"deck/issue-([0-9]{1,10})")
 
@@ -22,10 +27,10 @@ def branch_of_issue(number: int) -> str:
     return f"deck/issue-{number}"
 
 
-def fetch_ref(repository: Repository, ref: str) -> str:
-    if commit := history.fetch(repository, ORIGIN, ref):
-        return commit
-    raise DeckGitError(f"the repository has no {ref}; restore it, or open a new pull request")
+def issue_of_branch(name: str | None) -> int | None:
+    """The issue whose plan binds a branch."""
+    named = _PLAN_BRANCH.fullmatch(name or "")
+    return int(named[1]) if named else None
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class Branch:
 
     @classmethod
     def fetched(cls, repository: Repository, name: str | None, base: str, tip: str) -> "Branch":
+        for commit in {base, tip}:
+            history.fetch_commit(repository, ORIGIN, commit)
         history.deepen_to_merge_base(repository, ORIGIN, base, tip)
         return cls(repository, name, base, tip)
 
@@ -68,17 +75,13 @@ class Branch:
         """The branch as someone saw it, unless that commit is gone."""
         if not re.fullmatch(r"[0-9a-f]{40,64}", commit):
             return None
-        try:
-            found = history.fetch_commit(self.repository, ORIGIN, commit)
-            return self if found == self.tip else Branch.fetched(self.repository, self.name, self.base, found)
-        except GitError:
-            return None
+        with suppress(GitError):
+            return self if commit == self.tip else Branch.fetched(self.repository, self.name, self.base, commit)
+        return None
 
     @property
     def issue(self) -> int | None:
-        """The issue whose plan binds this branch."""
-        named = _PLAN_BRANCH.fullmatch(self.name or "")
-        return int(named[1]) if named else None
+        return issue_of_branch(self.name)
 
     @property
     def plan_path(self) -> str:
@@ -97,6 +100,30 @@ class Branch:
             raise PlanError(f"{self.plan_path} is missing from the branch that it binds")
         is_merged = not self.repository.text("diff-tree", "-r", self.base, self.tip, "--", self.plan_path)
         return None if is_merged else parse_plan(content, self.plan_path)
+
+    @property
+    def readable_plan(self) -> Plan | None:
+        with suppress(PlanError):
+            return self.plan
+        return None
+
+    @cached_property
+    def edition(self) -> str | None:
+        """What an approval is of: the plan's digest, with a count if the branch has left that plan and come back."""
+        if not (plan := self.readable_plan):
+            return None
+        times = sum(digest == plan.digest for digest, _ in groupby(self._past_digests()))
+        return f"{plan.digest}-{times}" if times > 1 else plan.digest
+
+    def _past_digests(self) -> Iterator[str | None]:
+        options = ("--topo-order", "--format=", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature")
+        changes = self.repository.run("log", *options, self.tip, f"^{self.base}", "--", self.plan_path)
+        blobs = Blobs(self.repository)
+        for change in filter(None, changes.split(b"\n")):
+            try:
+                yield parse_plan(blobs.read(change.split()[3], MAX_FILE_BYTES) or b"", self.plan_path).digest
+            except (GitError, PlanError):  # deleted, or broken
+                yield None
 
     def holds_files(self, plan: Plan) -> bool:
         return any(path.startswith(_workflows(plan)) for path in self.changed)

@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     usage: str
     summary: str
     on_issue: Callable[[IssueTopic, Command], Reply] | None
-    on_pull: Callable[[PullTopic, Command], Reply] | None
+    on_pull: Callable[[PullTopic, Command], Reply]
 
 
 def _help(topic: Topic, command: Command) -> Reply:
@@ -28,7 +28,7 @@ def _check(topic: PullTopic, command: Command) -> Reply:
 
 
 COMMANDS = {
-    "plan": Entry("[TEXT]", "Turns an issue into a plan and a draft pull request", planning.plan, None),
+    "plan": Entry("[TEXT]", "Plans an issue, or revises a plan", planning.plan, planning.refine_plan),
     "answer": Entry("ID=VALUE", "Answers a question of the plan", None, planning.answer),
     "approve": Entry("[DIGEST]", "Approves the plan, and has its files written", None, authoring.approve),
     "refine": Entry("TEXT", "Revises the plan before approval, and the files after it", None, authoring.refine),
@@ -45,8 +45,7 @@ def carry_out(topic: IssueTopic | PullTopic, command: Command) -> Reply:
         nearest = guess(command.name, COMMANDS)
         hint = f"Did you mean `/deck {nearest.name}`?" if nearest else "`/deck help` lists them."
         return Reply(f"There is no command {code(command.name[:40])}. {hint}")
-    if isinstance(topic, IssueTopic):
-        elsewhere = f"`/deck {command.name}` works on a pull request. `/deck plan` opens one for this issue."
-        return entry.on_issue(topic, command) if entry.on_issue else Reply(elsewhere)
-    elsewhere = f"`/deck {command.name}` works on an issue. Here, `/deck refine` asks for a change."
-    return entry.on_pull(topic, command) if entry.on_pull else Reply(elsewhere)
+    if isinstance(topic, PullTopic):
+        return entry.on_pull(topic, command)
+    elsewhere = f"`/deck {command.name}` works on a pull request. `/deck plan` opens one for this issue."
+    return entry.on_issue(topic, command) if entry.on_issue else Reply(elsewhere)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from deck_git.bot.approval import is_plan_review
 from deck_git.bot.branch import branch_of_issue
-from deck_git.bot.form import clipped
-from deck_git.bot.gating import Checked, check_merge_group, check_pull, where_the_rest_is
+from deck_git.bot.form import fitted
+from deck_git.bot.gating import Checked, check_merge_group, check_pull
 from deck_git.bot.markers import Answered
-from deck_git.bot.thread import Command, key_of
+from deck_git.bot.reviews import reviews_changed
+from deck_git.bot.thread import Command, IssueThread, key_of
 from deck_git.bot.topic import DeclinedError, IssueTopic, Job, PullTopic, Reply, Topic, link
 from deck_git.errors import DeckGitError
 from deck_git.report.markdown import prose
@@ -22,15 +23,18 @@ class Handled:
 
     replies: list[Reply] = field(default_factory=list)
     checked: Checked | None = None
+    own_account: str | None = None  # set if a person gave a command as the account that the bot writes as
 
 
 def handle(job: Job, handled: Handled) -> None:
-    event = job.event
+    event, issue = job.event, job.event.issue
+    if issue and not issue.title and issue.pull_request is None:  # a payload that only names it
+        issue = job.forge.issue(issue.number)
     if event.merge_group:
         handled.checked = check_merge_group(job, event.merge_group)
-    elif event.issue and event.issue.pull_request is None:
-        _on_issue(IssueTopic(job, event.issue), handled)
-    elif about := event.pull_request or event.issue:
+    elif issue and issue.pull_request is None:
+        _on_issue(IssueTopic(job, issue), handled)
+    elif about := event.pull_request or issue:
         _on_pull(PullTopic(job, job.forge.pull(about.number)), handled)
 
 
@@ -46,6 +50,8 @@ def _on_issue(topic: IssueTopic, handled: Handled) -> None:
         return reply
 
     _answer(topic, topic.thread.open_commands(), carry_out, handled)
+    if handled.replies:
+        IssueThread(job.event, job.forge, topic.number).remove_copies()
 
 
 def _on_pull(topic: PullTopic, handled: Handled) -> None:
@@ -57,7 +63,9 @@ def _on_pull(topic: PullTopic, handled: Handled) -> None:
     # Decided as each one's turn comes, since an earlier command may have approved the plan.
     meant = (each for each in _commands_on(topic) if not each.review or is_plan_review(topic, each))
     _answer(topic, meant, lambda command: _carry_out(topic, command), handled)
-    if handled.replies or not event.is_spoken or job.forge.may_command(event.actor):
+    is_due = handled.replies or not event.is_spoken or job.forge.may_command(event.actor)
+    # An outsider's comment starts nothing, but its run may have displaced that of a review.
+    if is_due or (topic.thread.form and reviews_changed(topic, topic.thread.form[0].approvals)):
         handled.checked = check_pull(topic)
 
 
@@ -75,10 +83,13 @@ def _commands_on(topic: PullTopic) -> Iterator[Command]:
 
 
 def _answer(topic: Topic, found: Iterable[Command], carry_out: Callable[[Command], Reply], handled: Handled) -> None:
+    job = topic.job
     for command in found:
-        if topic.job.forge.may_command(command.user):
-            handled.replies.append(_outcome(topic.job, command, carry_out))
+        if job.forge.may_command(command.user):
+            handled.replies.append(_outcome(job, command, carry_out))
             _post(topic, command, handled.replies[-1])
+        elif command.user.login == job.event.actor.login == job.forge.login:
+            handled.own_account = command.user.login
 
 
 def _outcome(job: Job, command: Command, carry_out: Callable[[Command], Reply]) -> Reply:
@@ -88,7 +99,7 @@ def _outcome(job: Job, command: Command, carry_out: Callable[[Command], Reply]) 
         return Reply(str(declined))
     except DeckGitError as error:
         reason = job.masker.mask(str(error))
-        rerun = f"[re-run the job]({job.url})" if job.url else "re-run the job"
+        rerun = f"[re-run the job]({job.url})"
         text = f"`/deck {command.name}` failed: {prose(reason)}\n\nOnce that is mended, {rerun} or repeat the command."
         return Reply(text, failure=reason)
 
@@ -102,8 +113,9 @@ def _post(topic: Topic, command: Command, reply: Reply) -> None:
         pushed_files=reply.pushed_files,
         failed_in=key_of(job.event) if reply.failure else None,
     )
-    body = marker.above(clipped(reply.text, where_the_rest_is(job)))
+    body = marker.above(fitted(reply.text, job.url))
     if command.key in thread.replies:
-        thread.remember(job.forge.edit(thread.replies[command.key][1], body))
+        written = job.forge.edit(thread.replies[command.key][1], body)
     else:
-        thread.remember(job.forge.post(topic.number, body, command.comment if command.path else None))
+        written = job.forge.post(topic.number, body, command.comment if command.path else None)
+    thread.replies[command.key] = marker, written

@@ -1,28 +1,46 @@
 """What the bot asks of a forge, in GitHub's dialect. `gitea.py` holds all that differs there."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, partial
 from typing import Any, ClassVar
 from urllib.parse import quote
 
 from deck_git.bot.api import Api, ForgeError
-from deck_git.bot.payloads import Comment, Pull, Review, User
+from deck_git.bot.payloads import Comment, Happening, Issue, Pull, Review, User
 from deck_git.errors import DeckGitError
 
 STATUS_CONTEXT = "deck-git/gate"
 MAX_STATUS_LENGTH = 140
 WORK_IN_PROGRESS = "WIP: "
+WRITING = ("write", "admin", "owner")
+
+_IN_REPOSITORY = "query($owner:String!,$name:String!,$number:Int!){repository(owner:$owner,name:$name){it:%s}}"
+_EDITS = (
+    "issue(number:$number){lastEditedAt "
+    "timelineItems(itemTypes:[RENAMED_TITLE_EVENT],last:1){nodes{...on RenamedTitleEvent{createdAt}}}}"
+)
+_REVIEW_DECISION = "pullRequest(number:$number){reviewDecision}"
 
 
 class Forge:
     RUNNER_LOGIN: ClassVar = "github-actions[bot]"
     PAGE: ClassVar[dict[str, int]] = {"per_page": 100}
+    DISMISSING: ClassVar = "PUT"
+    RUN_IN_URL: ClassVar = "GITHUB_RUN_ID"  # the runner's variable that names a run's page
 
     def __init__(self, api: Api, repository: str, bot_login: str = "") -> None:
         self.api, self.repository, self.bot_login = api, repository, bot_login
         self.root = f"/repos/{repository}"
+        self._accounts = {self.RUNNER_LOGIN, bot_login.lower()}
         self._writers: dict[str, bool] = {}
+
+    @property
+    def home(self) -> str:
+        """The repository's page."""
+        return re.sub(r"/api/v\d$|(?<=://)api\.", "", self.api.url) + f"/{self.repository}"
 
     # Who is who
 
@@ -37,48 +55,89 @@ class Forge:
     @cached_property
     def _app_login(self) -> str | None:
         """Whose installation the token is. Where GraphQL does not tell, the first status that is set does."""
-        url = self.api.url.removesuffix("/v3") + "/graphql"
-        with suppress(DeckGitError, KeyError, TypeError):
-            name: str = self.api.send("POST", url, {"query": "{viewer{login}}"})["data"]["viewer"]["login"]
-            return name.removesuffix("[bot]") + "[bot]"
-        return None
+        viewer = (self._query("{viewer{login}}") or {}).get("viewer")
+        return viewer["login"].removesuffix("[bot]") + "[bot]" if viewer else None
 
     @property
     def uses_runner_token(self) -> bool:
-        return not self.bot_login and self.login in (None, self.RUNNER_LOGIN)
+        return not self.bot_login and (self.login or self._app_login) in (None, self.RUNNER_LOGIN)
+
+    def adopt(self, account: User) -> None:
+        self._accounts.add(account.login.lower())
 
     def is_own(self, user: User) -> bool:
-        """Whether the bot writes as this account, in this job or in the workflow's other one.
-
-        While its own App is unknown, any App passes: no person can write as one.
-        """
-        if user.login.lower() in (self.RUNNER_LOGIN, self.bot_login.lower(), (self.login or "").lower()):
+        """Whether the bot writes as this account, in this job or in the workflow's other one."""
+        if user.login.lower() in self._accounts or user.login == self.login:
             return True
-        if user.type != "Bot" or self.login or self.bot_login:
-            return False
-        return self._app_login in (user.login, None)
+        return user.is_app and not self.login and user.login == self._app_login
 
-    def may_command(self, user: User) -> bool:
+    def may_be_own(self, user: User) -> bool:
+        """While nothing says which App the bot is, it must not take its own replies for another's and repeat them."""
+        return self.is_own(user) or (user.is_app and not (self.login or self.bot_login or self._app_login))
+
+    def can_write(self, user: User) -> bool:
         """Whether this is a person with write access, as the forge says now."""
         if user.login not in self._writers:
-            is_person = user.type != "Bot" and not self.is_own(user)
-            self._writers[user.login] = is_person and self._permission(user.login) in ("write", "admin", "owner")
+            self._writers[user.login] = not user.is_app and self._has_write_access(user.login)
         return self._writers[user.login]
 
-    def _permission(self, login: str) -> str | None:
+    def may_command(self, user: User) -> bool:
+        return not self.is_own(user) and self.can_write(user)
+
+    def _has_write_access(self, login: str) -> bool:
         try:
             reply = self.api.send("GET", f"{self.root}/collaborators/{quote(login, safe='')}/permission")
         except ForgeError as error:
             if error.status == 404:
-                return None
+                return False
             raise
-        permission: str | None = reply.get("permission")
-        return permission
+        return reply.get("permission") in WRITING
 
     # Reading
 
     def _items(self, path: str, **query: str) -> Iterator[Any]:
         return self.api.items(f"{self.root}/{path}", self.PAGE | query)
+
+    def _items_if_served(self, path: str) -> list[Any]:
+        """For what an older forge lacks, or a token may not read, and the bot can do without."""
+        with suppress(ForgeError):
+            return list(self._items(path))
+        return []
+
+    def _query(self, query: str, **variables: str | int) -> Any:
+        """GraphQL's data, or None where it is refused."""
+        url = self.api.url.removesuffix("/v3") + "/graphql"
+        with suppress(DeckGitError):
+            return (self.api.send("POST", url, {"query": query, "variables": variables}) or {}).get("data")
+        return None
+
+    def _query_about(self, number: int, fields: str) -> Any:
+        owner, _, name = self.repository.partition("/")
+        data = self._query(_IN_REPOSITORY % fields, owner=owner, name=name, number=number)
+        return ((data or {}).get("repository") or {}).get("it")
+
+    def issue(self, number: int) -> Issue:
+        return Issue.model_validate(self.api.send("GET", f"{self.root}/issues/{number}"))
+
+    def labellings(self, number: int) -> list[Happening]:
+        """Each time that a label was added to an issue, oldest first."""
+        history = map(Happening.model_validate, self._items_if_served(f"issues/{number}/events"))
+        return [each for each in history if each.event == "labeled"]
+
+    def edited_since(self, number: int, moment: datetime) -> bool | None:
+        """Whether an issue's title or text has changed, or None if the forge does not tell."""
+        if not (issue := self._query_about(number, _EDITS)):
+            return None
+        times = [issue["lastEditedAt"], *(rename["createdAt"] for rename in issue["timelineItems"]["nodes"])]
+        return any(datetime.fromisoformat(time) >= moment for time in times if time)
+
+    def requires_review(self, pull: Pull) -> bool:
+        """Whether a ruleset or a branch protection, which only GraphQL shows to a job, asks for an approval."""
+        rules = self._items_if_served(f"rules/branches/{quote(pull.base.ref, safe='')}")
+        if any((rule.get("parameters") or {}).get("required_approving_review_count") for rule in rules):
+            return True
+        decision = (self._query_about(pull.number, _REVIEW_DECISION) or {}).get("reviewDecision")
+        return decision == "REVIEW_REQUIRED"
 
     def pull(self, number: int) -> Pull:
         return Pull.model_validate(self.api.send("GET", f"{self.root}/pulls/{number}"))
@@ -114,8 +173,13 @@ class Forge:
         return self._open(branch, {"base": base, "title": WORK_IN_PROGRESS + title, "body": body})
 
     def _open(self, branch: str, fields: dict[str, Any]) -> Pull:
-        opened = self.api.create(f"{self.root}/pulls", fields | {"head": branch}, lambda: self.open_pull_from(branch))
-        return Pull.model_validate(opened)
+        find = partial(self.open_pull_from, branch)
+        try:
+            return Pull.model_validate(self.api.create(f"{self.root}/pulls", fields | {"head": branch}, find))
+        except ForgeError as error:
+            if error.status in (409, 422) and (by_another_run := find()):
+                return by_another_run
+            raise
 
     def describe(self, number: int, body: str) -> None:
         self.api.send("PATCH", f"{self.root}/pulls/{number}", {"body": body})
@@ -129,9 +193,11 @@ class Forge:
 
         def find() -> Comment | None:
             alike = (comment for comment in listed(number) if comment.body.startswith(body.partition("\n")[0]))
-            return next((comment for comment in alike if self.is_own(comment.user)), None)
+            return next((comment for comment in alike if self.may_be_own(comment.user)), None)
 
-        return Comment.model_validate(self.api.create(f"{self.root}/{path}", {"body": body}, find))
+        posted = Comment.model_validate(self.api.create(f"{self.root}/{path}", {"body": body}, find))
+        self.adopt(posted.user)
+        return posted
 
     def edit(self, comment: Comment, body: str) -> Comment:
         self.api.send("PATCH", self._path_of(comment), {"body": body})
@@ -145,11 +211,12 @@ class Forge:
     def _path_of(self, comment: Comment) -> str:
         return f"{self.root}/{'pulls' if comment.path else 'issues'}/comments/{comment.id}"
 
-    def dismiss(self, number: int, review: Review, message: str, method: str = "PUT") -> None:
-        self.api.send(method, f"{self.root}/pulls/{number}/reviews/{review.id}/dismissals", {"message": message})
+    def dismiss(self, number: int, review: Review, message: str) -> None:
+        path = f"{self.root}/pulls/{number}/reviews/{review.id}/dismissals"
+        self.api.send(self.DISMISSING, path, {"message": message})
 
-    def set_status(self, commit: str, state: str, description: str, url: str | None) -> None:
+    def set_status(self, commit: str, state: str, description: str, url: str) -> None:
         fields = {"context": STATUS_CONTEXT, "state": state, "description": description[:MAX_STATUS_LENGTH]}
-        made = self.api.send("POST", f"{self.root}/statuses/{commit}", fields | ({"target_url": url} if url else {}))
+        made = self.api.send("POST", f"{self.root}/statuses/{commit}", fields | {"target_url": url})
         if creator := made and made.get("creator"):
             self._app_login = creator["login"]

@@ -36,8 +36,9 @@ def title_of(text: str) -> str:
 
 def description(written: str, issue: int, plan: Plan) -> str:
     """What people have `written` above the plan stays."""
-    own = clipped(f"Closes #{issue}\n\n{plan_page(plan)}", "The whole plan is among the changed files.")
-    return f"{written.partition(_PLAN_FOLLOWS)[0].rstrip()}\n\n{_PLAN_FOLLOWS}\n{own}".lstrip()
+    above = written.partition(_PLAN_FOLLOWS)[0].rstrip()
+    page = clipped(plan_page(plan), "The whole plan is among the changed files.", max(0, COMMENT_LIMIT - len(above)))
+    return f"{above}\n\n{_PLAN_FOLLOWS}\nCloses #{issue}\n\n{page}".lstrip()
 
 
 def form(standing: Standing, model_commits: Sequence[str] = (), notes: Sequence[str] = ()) -> str:
@@ -68,7 +69,12 @@ def _gate_parts(standing: Standing) -> Iterator[str]:
         yield f"### Effect on each host\n\n{effect_markdown(judged.effect(), View())}"
 
 
-def clipped(text: str, rest: str, limit: int = COMMENT_LIMIT) -> str:
+def fitted(text: str, job_url: str) -> str:
+    """As much as a comment holds. Gitea shows no summary, so the findings are in the log too."""
+    return clipped(text, f"It is in [the job's summary or log]({job_url}).", COMMENT_LIMIT)
+
+
+def clipped(text: str, rest: str, limit: int) -> str:
     """The Markdown, cut if it must be after a whole line, with its code and folds closed. `rest` says where to look."""
     if len(text) <= limit:
         return text

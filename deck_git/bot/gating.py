@@ -5,11 +5,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from deck_git.bot.api import ForgeError
-from deck_git.bot.form import OTHER_CHECKS, clipped, description, form
+from deck_git.bot.form import OTHER_CHECKS, description, fitted, form
 from deck_git.bot.markers import Shown
 from deck_git.bot.origin import ORIGIN
-from deck_git.bot.payloads import MergeGroup, Review
-from deck_git.bot.reviews import sole_approver_who_ordered, standing_approvals
+from deck_git.bot.payloads import MergeGroup
+from deck_git.bot.reviews import reviews_changed, with_reviews
 from deck_git.bot.standing import SHORT_DIGEST, Standing, State, standing_of
 from deck_git.bot.topic import Job, PullTopic
 from deck_git.errors import DeckGitError
@@ -17,7 +17,8 @@ from deck_git.gate.judgement import judge_change
 from deck_git.git.commits import Trailer
 from deck_git.git.history import fetch_commit
 
-_DISMISSAL = "This review approved the plan, which stays approved. The files have arrived, and need their own review."
+_ROUNDS = 3
+_NO_STATUS = "This job's token may not set the status `deck-git/gate`. Give the job one that may, and re-run it."
 
 
 @dataclass(frozen=True)
@@ -41,29 +42,63 @@ def check_merge_group(job: Job, group: MergeGroup) -> Checked:
 
 
 def check_pull(topic: PullTopic) -> Checked:
-    job, branch, forge = topic.job, topic.branch, topic.job.forge
+    """Another job may be at work on the same pull request. Each looks again after writing, so the last one is right."""
+    job = topic.job
+    for _ in range(_ROUNDS):
+        checked = _check_once(topic)
+        if checked.unwritten:
+            break
+        judged, topic = topic, PullTopic(job, job.forge.pull(topic.number))
+        topic.thread.remove_copies()
+        if topic.pull.state != "open" or not _is_stale(checked.standing, judged, topic):
+            break
+    return checked
+
+
+def _is_stale(standing: Standing, then: PullTopic, now: PullTopic) -> bool:
+    return (
+        now.branch != then.branch
+        or now.thread.approver_of(then.branch.edition) != standing.approver
+        or reviews_changed(now, standing.approvals)
+    )
+
+
+def _check_once(topic: PullTopic) -> Checked:
+    job, forge = topic.job, topic.job.forge
     try:
-        standing = _with_reviews(topic, standing_of(branch, topic.thread.approver_of))
+        standing = _with_twins(topic, _standing(topic))
     except DeckGitError:
         # The commit may be green from before it was retargeted or reviewed.
-        forge.set_status(branch.tip, State.FAILURE, "The gate could not run; see the job's log.", job.url)
+        with suppress(ForgeError):
+            forge.set_status(topic.pull.head.sha, State.FAILURE, "The gate could not run; see the job's log.", job.url)
         raise
-    by_model = [each.commit for each in branch.commits if Trailer.ORDERER in each.trailers]
-    pushed_last = bool(branch.commits) and Trailer.COMMAND in branch.commits[0].trailers
-    text = form(standing, by_model, [OTHER_CHECKS] if pushed_last and forge.uses_runner_token else [])
+    branch, plan = topic.branch, standing.plan
     unwritten: list[str] = []
     with _unless_forbidden(unwritten):
         forge.set_status(branch.tip, standing.step.state, standing.step.headline, job.url)
+    notes = [_NO_STATUS] if unwritten else []
+    if branch.commits and Trailer.COMMAND in branch.commits[0].trailers and forge.uses_runner_token:
+        notes.append(OTHER_CHECKS)
+    text = form(standing, [each.commit for each in branch.commits if Trailer.ORDERER in each.trailers], notes)
     with _unless_forbidden(unwritten):
-        if standing.plan and branch.issue and standing.plan.digest[:SHORT_DIGEST] not in topic.pull.body:
-            forge.describe(topic.number, description(topic.pull.body, branch.issue, standing.plan))
-        if standing.concerns_deck or topic.thread.forms:
-            _keep_form(topic, text, standing.plan.digest if standing.plan else None)
+        if plan and branch.issue and plan.digest[:SHORT_DIGEST] not in topic.pull.body:
+            forge.describe(topic.number, description(topic.pull.body, branch.issue, plan))
+        if standing.concerns_deck or topic.thread.form:
+            _keep_form(topic, standing, text)
     return Checked(standing, text, topic.number, tuple(unwritten))
 
 
-def where_the_rest_is(job: Job) -> str:
-    return f"It is in [the job's summary]({job.url})." if job.url else "It is in the job's summary."
+def _standing(topic: PullTopic) -> Standing:
+    return with_reviews(topic, replace(standing_of(topic.branch, topic.approver), draft=topic.pull.draft))
+
+
+def _with_twins(topic: PullTopic, standing: Standing) -> Standing:
+    """A status belongs to a commit, so a copy from another branch, or for another base, must not turn it green."""
+    if standing.step.state is not State.SUCCESS:
+        return standing
+    twins = (PullTopic(topic.job, pull) for pull in map(topic.job.forge.pull, topic.twins) if pull.state == "open")
+    held = (twin.number for twin in twins if _standing(twin).step.state is not State.SUCCESS)
+    return replace(standing, twin=next(held, None))
 
 
 @contextmanager
@@ -76,45 +111,18 @@ def _unless_forbidden(unwritten: list[str]) -> Iterator[None]:
         unwritten.append(str(error))
 
 
-def _with_reviews(topic: PullTopic, standing: Standing) -> Standing:
-    """Dismisses the approvals that saw only the plan, and notes what still holds the status back."""
-    branch, plan = topic.branch, standing.plan
-    orderers = topic.thread.orderers() | {each.trailers.get(Trailer.ORDERER, "") for each in branch.commits} - {""}
-    # Until the plan's approval is on record, a review of the plan may be the only trace of it.
-    if not (standing.approver and standing.holds_files if plan else orderers):
-        return standing
-    approvals = [each for each in standing_approvals(topic.thread.reviews) if topic.job.forge.may_command(each.user)]
-    early = [
-        each for each in approvals if plan and not ((seen := branch.at(each.commit_id)) and seen.holds_files(plan))
-    ]
-    return replace(
-        standing,
-        plan_reviews=[review for review in early if not _dismissed(topic, review)],
-        sole_approver=sole_approver_who_ordered((each for each in approvals if each not in early), orderers),
-    )
-
-
-def _dismissed(topic: PullTopic, review: Review) -> bool:
-    with suppress(ForgeError):
-        topic.job.forge.dismiss(topic.number, review, _DISMISSAL)
-        return True
-    return False
-
-
-def _keep_form(topic: PullTopic, text: str, digest: str | None) -> None:
-    forge = topic.job.forge
-    # Asked again, since setting the status may have told the forge's client who it is.
-    forms = [(shown, comment) for shown, comment in topic.thread.forms if forge.is_own(comment.user)]
-    shown = forms[0][0] if forms else None
-    if shown is None or shown.plan != digest:
+def _keep_form(topic: PullTopic, standing: Standing, text: str) -> None:
+    forge, edition = topic.job.forge, topic.branch.edition
+    shown, comment = topic.thread.form or (Shown(since=0), None)
+    since = shown.since
+    if edition and shown.plan != edition:
         # Listed again: a comment made while the model worked has not seen this plan either.
-        ids = [comment.id for comment in forge.comments(topic.number)] if digest else []
-        shown = Shown(since=max(ids, default=0), plan=digest)
-    body = shown.above(clipped(text, where_the_rest_is(topic.job)))
-    if not forms:
+        since = max((each.id for each in forge.comments(topic.number)), default=0)
+    # Kept here since a forced push can bring back an approved plan, and leave no trace in git.
+    void = {*shown.void, *(each.command for each in topic.thread.plan_approvals() if each.approved != edition)}
+    marker = Shown(since=since, plan=edition, void=tuple(sorted(void)), approvals=standing.approvals)
+    body = marker.above(fitted(text, topic.job.url))
+    if comment is None:
         forge.post(topic.number, body)
-        return
-    first, *copies = (comment for _, comment in forms)
-    if first.body != body:
-        forge.edit(first, body)
-    forge.delete(copies)  # the gate's job and the commands' job can both have posted one
+    elif comment.body != body:
+        forge.edit(comment, body)

@@ -1,13 +1,16 @@
 """Where Gitea's API differs from GitHub's."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property, partial
 from typing import Any, ClassVar, TypeVar
+from urllib.parse import quote
 
 from deck_git.agent.retries import Retries, TransientError
 from deck_git.bot.api import Api, ForgeError
-from deck_git.bot.forge import WORK_IN_PROGRESS, Forge
-from deck_git.bot.payloads import Comment, Pull, Review
+from deck_git.bot.forge import WORK_IN_PROGRESS, WRITING, Forge
+from deck_git.bot.payloads import Comment, Happening, Pull, Review
 from deck_git.errors import DeckGitError
 
 T = TypeVar("T")
@@ -23,17 +26,48 @@ def connect(api: Api, repository: str, bot_login: str = "") -> Forge:
 class Gitea(Forge):
     RUNNER_LOGIN: ClassVar = "gitea-actions"
     PAGE: ClassVar[dict[str, int]] = {"limit": 50}
+    DISMISSING: ClassVar = "POST"
+    RUN_IN_URL: ClassVar = "GITHUB_RUN_NUMBER"
 
-    def _permission(self, login: str) -> str | None:
+    def _has_write_access(self, login: str) -> bool:
+        """Only an administrator may ask. Anyone may list the assignees: the writers, and the teams that only read."""
         try:
-            return super()._permission(login)
+            return super()._has_write_access(login)
         except ForgeError as error:
             if error.status != 403:
                 raise
-            raise DeckGitError(
-                "Gitea tells only a repository's administrators who has write access. "
-                "Make the token's account an administrator of this repository, then re-run this job."
-            ) from error
+        if login not in self._assignees:
+            return False
+        if self._every_team_writes:
+            return True
+        raise DeckGitError(
+            f"Gitea tells only an administrator whether {login} can write here. Make an account for the bot an "
+            "administrator of this repository, store its token as the secret DECK_BOT_TOKEN, then re-run this job."
+        )
+
+    @cached_property
+    def _assignees(self) -> set[str]:
+        return {user["login"] for user in self._items("assignees")}
+
+    @cached_property
+    def _every_team_writes(self) -> bool:
+        try:
+            return all((team.get("units_map") or {}).get("repo.code") in WRITING for team in self._items("teams"))
+        except ForgeError as error:
+            return error.status == 405  # a person's repository, which has no teams
+
+    def labellings(self, number: int) -> list[Happening]:
+        """An entry's body is "1" for a label that was added, and empty for one that was removed."""
+        history = self._items_if_served(f"issues/{number}/timeline")
+        return [Happening.model_validate(each) for each in history if (each["type"], each["body"]) == ("label", "1")]
+
+    def edited_since(self, number: int, moment: datetime) -> None:
+        """The API has no history of an issue's text."""
+
+    def requires_review(self, pull: Pull) -> bool:
+        with suppress(ForgeError):
+            return bool(self.api.send("GET", f"{self.root}/branches/{quote(pull.base.ref)}").get("required_approvals"))
+        return False
 
     def line_comments(self, number: int) -> list[Comment]:
         """They are listed by review, and only the review names the commit that their author saw."""
@@ -59,9 +93,6 @@ class Gitea(Forge):
     def post(self, number: int, body: str, under: Comment | None = None) -> Comment:
         """The API cannot reply to a comment on a line, so the reply goes in the conversation."""
         return super().post(number, body)
-
-    def dismiss(self, number: int, review: Review, message: str, method: str = "POST") -> None:
-        super().dismiss(number, review, message, method)
 
 
 def _once_pushes_are_in(request: Callable[[], T]) -> T:

@@ -1,15 +1,21 @@
 """The files that put the bot in a repository."""
 
 import json
+import os
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from importlib import metadata, resources
+from urllib.parse import unquote, urlsplit
 
 from deck_git.errors import DeckGitError
+from deck_git.git.repository import Git
 
 WORKFLOW = ".github/workflows/deck-git.yml"
 ISSUE_FORM = ".github/ISSUE_TEMPLATE/deck.yml"
 UNKNOWN_ACTION = f"OWNER/deck-git@{'0' * 40}"
 
+_HOSTED = re.compile(r"(?:(?:https?|ssh)://[^/]+/|[\w.-]+@[\w.-]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 _ACTION = re.compile(r"(?:https?://[\w.:-]+/)?[\w.-]+/[\w./-]+@[\w./-]+|\./[\w./-]*")
 
 
@@ -24,9 +30,13 @@ def files(action: str) -> dict[str, bytes]:
     }
 
 
-def installed_action() -> str:
-    """The repository and commit that pip installed this program from, or a placeholder."""
+def installed_action(environment: Mapping[str, str]) -> str:
+    """The repository and commit that pip installed this program from, itself or through a clone, or a placeholder."""
     origin = json.loads(metadata.distribution("deck-git").read_text("direct_url.json") or "{}")
-    repository = re.fullmatch(r"(?:https?|ssh)://[^/]+/([\w.-]+/[\w.-]+?)(?:\.git)?/?", origin.get("url", ""))
-    commit = origin.get("vcs_info", {}).get("commit_id")
+    url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
+    if "dir_info" in origin and os.path.exists(os.path.join(folder := unquote(urlsplit(url).path), ".git")):
+        with suppress(DeckGitError):
+            clone = Git(folder, environment)
+            url, commit = clone.text("remote", "get-url", "origin"), clone.text("rev-parse", "HEAD")
+    repository = _HOSTED.fullmatch(url)
     return f"{repository[1]}@{commit}" if repository and commit else UNKNOWN_ACTION

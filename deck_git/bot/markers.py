@@ -12,7 +12,7 @@ _MARKER = re.compile(r"<!-- deck-git (\{[^\n]*?\}) -->")
 
 class Marker(BaseModel, frozen=True, extra="forbid"):
     def above(self, text: str) -> str:
-        return f"<!-- deck-git {self.model_dump_json(exclude_none=True)} -->\n{text}"
+        return f"<!-- deck-git {self.model_dump_json(exclude_defaults=True)} -->\n{text}"
 
 
 class Answered(Marker, frozen=True):
@@ -20,16 +20,23 @@ class Answered(Marker, frozen=True):
 
     command: str
     by: str
-    approved: str | None = None  # the digest of the plan
+    approved: str | None = None  # the edition of the plan
     pushed_files: str | None = None  # the commit
     failed_in: str | None = None  # the event whose rerun tries again
+
+    @property
+    def shortfall(self) -> tuple[bool, ...]:
+        """Orders replies, from the one that did most."""
+        return not self.pushed_files, not self.approved, bool(self.failed_in)
 
 
 class Shown(Marker, frozen=True):
     """Marks the one comment that tells a pull request's state."""
 
     since: int  # the newest comment when this plan was first shown; no comment up to it can approve the plan
-    plan: str | None = None  # the digest
+    plan: str | None = None  # the edition
+    void: tuple[str, ...] = ()  # the commands that approved a plan which has changed since
+    approvals: tuple[int, ...] | None = None  # the reviews that the status was set by, where they count
 
 
 _ANY: TypeAdapter[Answered | Shown] = TypeAdapter(Answered | Shown)

@@ -21,9 +21,22 @@ class User(Payload):
     login: str = "ghost"  # what both forges call a deleted account
     type: str = "User"
 
+    @property
+    def is_app(self) -> bool:
+        return self.type == "Bot" or self.login.endswith("[bot]")
+
 
 class Label(Payload):
     name: str
+
+
+class Happening(Payload):
+    """An entry in an issue's history."""
+
+    event: str = ""
+    actor: User = Field(User(), validation_alias=AliasChoices("actor", "user"))
+    label: Label | None = None
+    created_at: datetime = LONG_AGO
 
 
 class Repo(Payload):
@@ -36,7 +49,6 @@ class Issue(Payload):
     number: int
     title: str = ""
     body: str = ""
-    state: str = "open"
     user: User = User()
     labels: tuple[Label, ...] = ()
     pull_request: dict[str, Any] | None = None
@@ -45,18 +57,26 @@ class Issue(Payload):
 class End(Payload):
     """The head or the base of a pull request."""
 
-    ref: str
+    ref: str = ""
     sha: str = ""
     repo: Repo | None = None
+
+
+class MentionedPull(Payload):
+    """A pull request in an event, which is out of date by the time that a job runs."""
+
+    number: int
+    head: End = End()
 
 
 class Pull(Payload):
     number: int
     head: End
     base: End
-    title: str = ""
     body: str = ""
     state: str = "open"
+    draft: bool = False
+    user: User = User()
 
     @property
     def from_fork(self) -> bool:
@@ -94,6 +114,10 @@ class MergeGroup(Payload):
     base_sha: str
 
 
+class Changes(Payload):
+    added_labels: tuple[Label, ...] = ()
+
+
 class Event(Payload):
     """The payload that started this run."""
 
@@ -102,11 +126,19 @@ class Event(Payload):
     sender: User = User()
     repository: Repo = Repo()
     issue: Issue | None = None
-    pull_request: Pull | None = None
+    pull_request: MentionedPull | None = None
     merge_group: MergeGroup | None = None
     comment: Comment | None = None
     review: Review | None = None
     label: Label | None = None
+    changes: Changes | None = None
+
+    @property
+    def added_labels(self) -> tuple[Label, ...]:
+        """Gitea's action is `label_updated`, and its older versions do not say which label changed."""
+        if self.issue is None or self.action not in ("opened", "labeled", "label_updated"):
+            return ()
+        return (self.label,) if self.label else self.changes.added_labels if self.changes else self.issue.labels
 
     @property
     def is_spoken(self) -> bool:
@@ -121,8 +153,9 @@ class Event(Payload):
 
     @model_validator(mode="before")
     @classmethod
-    def _review_needs_an_id(cls, data: Any) -> Any:
-        """Gitea's event describes a review without saying which."""
-        if isinstance(data, dict) and isinstance(review := data.get("review"), dict) and "id" not in review:
-            return data | {"review": None}
-        return data
+    def _texts_need_an_id(cls, data: Any) -> Any:
+        """Gitea's event describes a review without saying which. The thread has it."""
+        if not isinstance(data, dict):
+            return data
+        written = {key: data[key] for key in ("comment", "review") if isinstance(data.get(key), dict)}
+        return data | {key: None for key, fields in written.items() if "id" not in fields}

@@ -50,10 +50,9 @@ def open_draft(topic: IssueTopic, branch: Branch, title: str, body: str, what: s
     except ForgeError as error:
         if error.status != 403:
             raise
-        home = topic.job.event.repository.html_url or f"/{forge.repository}"
         text = (
             f"{what} is on the branch {code(branch.name)}, but this job may not open pull requests. "
-            f"[Open it yourself]({home}/compare/{topic.base_name}...{branch.name}?expand=1), "
+            f"[Open it yourself]({topic.job.home}/compare/{topic.base_name}...{branch.name}?expand=1), "
             f"or turn on **{_SETTING}** and re-run the job."
         )
         return Reply(text, failure=f"{error} Turn on {_SETTING}.")
@@ -92,7 +91,12 @@ def answer(topic: PullTopic, command: Command) -> Reply:
     return save(topic, command, elaborate(subject, answered, model) if model else Planned(answered))
 
 
-def refine_plan(topic: PullTopic, command: Command, plan: Plan) -> Reply:
+def refine_plan(topic: PullTopic, command: Command) -> Reply:
+    plan = plan_of(topic)
+    if topic.branch.commit_for(command.key):
+        return revised(plan)
+    if not command.text:
+        raise DeclinedError(f"Say what to change, as in `/deck {command.name} also update the scenario named apply`.")
     return save(topic, command, revise(planned_on(topic, plan), plan, command.text, topic.job.model))
 
 

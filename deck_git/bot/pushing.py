@@ -67,10 +67,12 @@ def _push(
             if tip in (None, branch.tip):
                 advice = "Check that the token may write contents, and that no rule keeps it off this branch."
                 raise DeckGitError(f"{error}. {advice}") from error
-            if tip != candidate.tip:  # else only the forge's answer was lost
-                branch, files = _replayed(branch, candidate, Branch.fetched(repository, name, branch.base, tip))
-                continue
-        return candidate
+            moved = Branch.fetched(repository, name, branch.base, tip)
+            if moved.commit_for(trailers[Trailer.COMMAND]):  # the forge's answer was lost, or another job was quicker
+                return moved
+            branch, files = _replayed(branch, candidate, moved)
+        else:
+            return candidate
     raise DeclinedError(f"The branch kept moving. {_AGAIN}")
 
 

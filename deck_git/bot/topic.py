@@ -2,21 +2,20 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from deck_git.agent.untrusted import visible, visible_markdown
 from deck_git.ask.subject import Subject
-from deck_git.bot.branch import Branch, fetch_ref
+from deck_git.bot.branch import Branch, issue_of_branch
 from deck_git.bot.forge import Forge
-from deck_git.bot.origin import ORIGIN
+from deck_git.bot.origin import refs
 from deck_git.bot.payloads import Event, Issue, Pull
-from deck_git.bot.thread import Command, Thread
+from deck_git.bot.thread import Command, IssueThread, PullThread, Thread
 from deck_git.deck.layout import workspace_around, workspaces_below, workspaces_touched
 from deck_git.errors import DeckGitError
-from deck_git.git.history import fetch
 from deck_git.git.repository import Repository
 from deck_git.masking import Masker
 from deck_git.report.markdown import code
@@ -25,13 +24,16 @@ if TYPE_CHECKING:
     from deck_git.agent.session import Model
 
 
+_EMPTY_FIELD = re.compile(r"^### .*\s+^_No response_\s*$", re.MULTILINE)  # of an issue form
+
+
 class DeclinedError(DeckGitError):
     """A command that will not be carried out, however often it is tried. The message is its reply, in Markdown."""
 
 
 class Reply(NamedTuple):
     text: str  # Markdown
-    approved: str | None = None  # the digest of the plan
+    approved: str | None = None  # the edition of the plan
     pushed_files: str | None = None  # the commit
     links: Pull | None = None  # the pull request that it points an issue to
     failure: str | None = None  # what a rerun may get past
@@ -48,16 +50,27 @@ class Job:
     repository: Repository
     choose_model: Callable[[], "Model | None"]  # called late, so that a bad choice is told in a reply
     masker: Masker
-    url: str | None  # of this run's page
+    run: str | None  # what names this run's page
 
     @cached_property
     def model(self) -> "Model | None":
         return self.choose_model()
 
+    @property
+    def home(self) -> str:
+        """A runner may reach the API by an address that people cannot, so the event's comes first."""
+        return self.event.repository.html_url or self.forge.home
+
+    @property
+    def url(self) -> str:
+        return f"{self.home}/actions" + (f"/runs/{self.run}" if self.run else "")
+
 
 class Topic(ABC):
-    def __init__(self, job: Job, number: int, thread: Thread) -> None:
-        self.job, self.number, self.thread = job, number, thread
+    thread: Thread
+
+    def __init__(self, job: Job, number: int) -> None:
+        self.job, self.number = job, number
 
     @cached_property
     def branch(self) -> Branch:
@@ -91,8 +104,8 @@ def _named(roots: Sequence[str], text: str) -> list[str]:
 
 class IssueTopic(Topic):
     def __init__(self, job: Job, issue: Issue) -> None:
-        super().__init__(job, issue.number, Thread(job.event, job.forge.comments(issue.number), (), job.forge.is_own))
-        self.issue = issue
+        super().__init__(job, issue.number)
+        self.issue, self.thread = issue, IssueThread(job.event, job.forge, issue.number, issue.labels)
 
     @cached_property
     def base_name(self) -> str:
@@ -101,30 +114,63 @@ class IssueTopic(Topic):
         raise DeckGitError("the event names no default branch, and none is checked out; check one out")
 
     def _fetch(self) -> Branch:
-        tip = fetch_ref(self.job.repository, f"refs/heads/{self.base_name}")
-        return Branch(self.job.repository, None, tip, tip)
+        ref = f"refs/heads/{self.base_name}"
+        tip = _commit_of(ref, refs(self.job.repository, ref))
+        return Branch.fetched(self.job.repository, None, tip, tip)
 
     def request(self, command: Command) -> str:
-        """The event holds the issue as its actor saw it. An outsider may have edited it since anyone else did."""
-        if command.user.login != self.job.event.actor.login and not self.job.forge.may_command(self.issue.user):
-            raise DeclinedError("The issue may have been edited since you read it. Read it, then repeat the command.")
-        body = re.sub(
-            r"(?m)^### .*\s+^_No response_\s*$", "", visible_markdown(self.issue.body)
-        )  # a form's empty field
+        if not command.in_event and self._may_differ_from_what_was_seen(command):
+            again = f"Read it, then comment `/deck {command.name}`."
+            raise DeclinedError(f"The issue may have been edited since {code(command.user.login)} read it. {again}")
+        body = _EMPTY_FIELD.sub("", visible_markdown(self.issue.body))
         return "\n\n".join(filter(None, (visible(self.issue.title).strip(), body.strip(), command.text)))
+
+    def _may_differ_from_what_was_seen(self, command: Command) -> bool:
+        """The event holds the issue as its actor saw it, which is later than this command's author did."""
+        forge = self.job.forge
+        if (edited := forge.edited_since(self.number, command.at)) is not None:
+            return edited
+        return command.user.login != self.job.event.actor.login and not forge.can_write(self.issue.user)
 
 
 class PullTopic(Topic):
+    thread: PullThread
+
     def __init__(self, job: Job, pull: Pull) -> None:
-        forge = job.forge
-        comments = [*forge.comments(pull.number), *forge.line_comments(pull.number)]
-        super().__init__(job, pull.number, Thread(job.event, comments, forge.reviews(pull.number), forge.is_own))
-        self.pull = pull
+        super().__init__(job, pull.number)
+        # Such an App can push here, so trusting it gives it nothing. The gate's job learns of the other's this way.
+        if pull.user.is_app and not pull.from_fork and issue_of_branch(pull.head.ref):
+            job.forge.adopt(pull.user)
+        # Read before the branch, so that every approval in it is of the fetched plan or an older one.
+        self.pull, self.thread = pull, PullThread(job.event, job.forge, pull.number)
+
+    @property
+    def approver(self) -> str | None:
+        """Who approved the plan as it is now."""
+        return self.thread.approver_of(self.branch.edition)
+
+    @property
+    def twins(self) -> list[int]:
+        """The other pull requests, open or not, that end in the same commit."""
+        alike = (ref for ref, commit in self._refs.items() if commit == self.branch.tip)
+        numbers = (int(named[1]) for ref in alike if (named := re.fullmatch(r"refs/pull/(\d+)/head", ref)))
+        return [number for number in numbers if number != self.number]
+
+    @cached_property
+    def _refs(self) -> dict[str, str]:
+        """From git, since the API learns of a push a moment later."""
+        branches = (f"refs/heads/{end.ref}" for end in (self.pull.base, self.pull.head))
+        return refs(self.job.repository, *branches, "refs/pull/*/head")
 
     def _fetch(self) -> Branch:
-        """From git, since the API learns of a push a moment later."""
         repository, name = self.job.repository, self.pull.head.ref
-        base = fetch_ref(repository, f"refs/heads/{self.pull.base.ref}")
-        if not self.pull.from_fork and (tip := fetch(repository, ORIGIN, f"refs/heads/{name}")):
+        base = _commit_of(f"refs/heads/{self.pull.base.ref}", self._refs)
+        if not self.pull.from_fork and (tip := self._refs.get(f"refs/heads/{name}")):
             return Branch.fetched(repository, name, base, tip)
-        return Branch.fetched(repository, None, base, fetch_ref(repository, f"refs/pull/{self.number}/head"))
+        return Branch.fetched(repository, None, base, _commit_of(f"refs/pull/{self.number}/head", self._refs))
+
+
+def _commit_of(ref: str, listed: Mapping[str, str]) -> str:
+    if ref not in listed:
+        raise DeckGitError(f"the repository has no {ref}; restore it, or open a new pull request")
+    return listed[ref]

@@ -5,6 +5,7 @@ GITHUB_EVENT_PATH, GITHUB_REPOSITORY, GITHUB_API_URL and GITHUB_TOKEN, and DECK_
 DECK_BOT_LOGIN names the account that the bot writes as in another job.
 
 examples:
+  deck-git bot                 as a step of a workflow
   deck-git init --github       write the workflow that runs this
 """
 
@@ -64,7 +65,10 @@ def run(args: argparse.Namespace) -> int:
     status = _report(handled.checked) if handled.checked else 0
     for failure in failures:
         show(workflow_command("error", failure, title="deck-git"))
-    if not (texts or failures):
+    if handled.own_account:
+        advice = f"The bot writes as {handled.own_account}, so it takes no command from them. Give it its own account."
+        show(workflow_command("warning", advice, title="deck-git"))
+    elif not (texts or failures):
         tell("nothing to do: no command from someone with write access is open")
     return DeckGitError.exit_status if failures else status
 
@@ -73,14 +77,14 @@ def _job(args: argparse.Namespace, masker: Masker) -> Job:
     name, path, repository, url, token = (os.environ[variable].strip() for variable in _REQUIRED)
     if not re.fullmatch(r"https?://\S+", url):
         raise DeckGitError("GITHUB_API_URL must be the forge's API, such as https://git.site.internal/api/v1")
-    server, run_id = os.environ.get("GITHUB_SERVER_URL"), os.environ.get("GITHUB_RUN_ID")
+    forge = connect(Api(url, token), repository, os.environ.get("DECK_BOT_LOGIN", "").strip())
     return Job(
         Event.model_validate_json(Path(path).read_text(encoding="utf-8-sig")).model_copy(update={"name": name}),
-        connect(Api(url, token), repository, os.environ.get("DECK_BOT_LOGIN", "").strip()),
+        forge,
         checkout(os.getcwd(), {**os.environ, "GITHUB_TOKEN": token}),
         lambda: _quiet_model(args),
         masker,
-        f"{server}/{repository}/actions/runs/{run_id}" if server and run_id else None,
+        os.environ.get(forge.RUN_IN_URL),
     )
 
 

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    action = args.action or (install.installed_action() if args.github else None)
+    action = args.action or (install.installed_action(os.environ) if args.github else None)
     for_bot = install.files(action) if action else {}
     location = locate()
     top = Path(location.top)

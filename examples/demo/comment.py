@@ -9,4 +9,4 @@ from deck_git.git.repository import Repository
 
 repository = Repository(".", os.environ)
 branch = Branch(repository, repository.branch(), repository.commit("main"), repository.commit("HEAD"))
-print(form(standing_of(branch, approver_of=lambda digest: None)))  # noqa: T201
+print(form(standing_of(branch, approver=None)))  # noqa: T201

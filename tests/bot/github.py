@@ -45,7 +45,8 @@ class GitHub:
         self.issues, self.pulls, self.comments, self.line_comments, self.reviews, self.statuses = {}, {}, {}, {}, {}, {}
         self.calls = []  # (login, method, path, body, status, reply)
         self.before = self.after = lambda login, method, path: None  # may raise a Refusal
-        self.drafts = True
+        self.history, self.edited = {}, {}
+        self.drafts, self.rules, self.review_decision = True, [], None
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (Handler,), {"github": self}))
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
@@ -53,6 +54,15 @@ class GitHub:
     def close(self):
         self.server.shutdown()
         self.server.server_close()
+
+    def refuse(self, *parts, status=403):
+        """From now on, answer so to each request whose path holds one of these."""
+
+        def before(login, method, path):
+            if any(part in path for part in parts):
+                raise Refusal(status, "Refused")
+
+        self.before = before
 
     def tip(self, ref):
         done = subprocess.run(["git", "-C", self.bare, "rev-parse", "-q", "--verify", ref], capture_output=True)
@@ -65,8 +75,18 @@ class GitHub:
         return user(login)
 
     @route("POST", "/graphql")
-    def viewer(self, login, body):
-        return {"data": {"viewer": {"login": login}}}
+    def graphql(self, login, body):
+        if "viewer" in body["query"]:
+            return {"data": {"viewer": {"login": login}}}
+        if "reviewDecision" in body["query"]:
+            it = {"reviewDecision": self.review_decision}
+        else:
+            it = {"lastEditedAt": self.edited.get(body["variables"]["number"]), "timelineItems": {"nodes": []}}
+        return {"data": {"repository": {"it": it}}}
+
+    @route("GET", "~/rules/branches/{branch}")
+    def list_rules(self, login, query, branch):
+        return self.rules
 
     @route("GET", "~/collaborators/{name}/permission")
     def permission(self, login, body, name):
@@ -87,7 +107,20 @@ class GitHub:
     @route("PATCH", "~/issues/{number}")
     def edit_issue(self, login, body, number):
         self.issues[int(number)].update(body)
+        self.edited[int(number)] = now()
         return self.issues[int(number)]
+
+    @route("POST", "~/issues/{number}/labels")
+    def add_labels(self, login, body, number):
+        for label in ({"name": name} for name in body["labels"]):
+            self.issues[int(number)]["labels"].append(label)
+            added = {"event": "labeled", "actor": user(login), "label": label, "created_at": now()}
+            self.history.setdefault(int(number), []).append(added)
+        return self.issues[int(number)]["labels"]
+
+    @route("GET", "~/issues/{number}/events")
+    def list_history(self, login, query, number):
+        return self.history.get(int(number), [])
 
     @route("POST", "~/pulls", 201)
     def open_pull(self, login, body):

@@ -76,8 +76,8 @@ class Site:
         return self.call(who, "POST", "/issues", title=title, body=body).json()["number"]
 
     def label(self, who, number, name="deck"):
-        issue = self.get(f"/issues/{number}") | {"labels": [{"name": name}]}
-        return self.event("issues", who, "labeled", issue=issue, label={"name": name})
+        self.call(who, "POST", f"/issues/{number}/labels", labels=[name])
+        return self.event("issues", who, "labeled", issue=self.get(f"/issues/{number}"), label={"name": name})
 
     def comment(self, who, number, body):
         comment = self.call(who, "POST", f"/issues/{number}/comments", body=body).json()
@@ -170,6 +170,12 @@ class GiteaSite(Site):
         super().__init__(folder, f"{url}/api/v1", f"{url}/site/{name}.git", tokens.get, f"site/{name}")
         for who, permission in {"alice": "write", "bob": "write", BOT: bot_permission}.items():
             self.call("site", "PUT", f"/collaborators/{who}", permission=permission)
+        self.call("site", "POST", "/labels", name="deck", color="#00aabb")
+
+    def label(self, who, number, name="deck"):
+        _, event = super().label(who, number, name)
+        changes = {"added_labels": [event.pop("label")]}
+        return "issues", event | {"action": "label_updated", "changes": changes}
 
     def pull(self, number):
         """The pull request, once Gitea has taken in the last push."""

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from tests.bot.github import Refusal
 from tests.bot.story import BAD, BRANCH, GOOD, LOGS, PLAN, edit_plan, implemented, planned, proposal, writes
 from tests.model_server import call
 from tests.workflows import SCENARIO, scenario
@@ -32,6 +31,36 @@ def test_a_push_that_changes_the_plan_voids_its_approval(site, model_server):
     assert "Something else." in site.pull(pull)["body"]
     site.run(site.comment("bob", pull, "/deck approve"))
     assert site.status(pull) == "success"
+
+
+@pytest.mark.parametrize("how", ["unseen", "forced back"])
+def test_an_approval_stays_void_when_the_plan_is_changed_back(site, model_server, how):
+    pull = implemented(site, model_server)
+    approved, plan = site.tip(BRANCH), site.read(BRANCH, PLAN)
+    edit_plan(site, summary="Something else.")
+    if how == "unseen":
+        site.push(BRANCH, {PLAN: plan})
+    else:
+        site.run(site.pushed(pull), model=False)
+        site.clone.git("push", "-qf", site.remote, f"{approved}:{BRANCH}")
+    site.run(site.pushed(pull), model=False)
+    assert site.status(pull) == "pending"
+    site.run(site.comment("bob", pull, "/deck approve"))
+    assert site.status(pull) == "success"
+
+
+def test_a_plan_that_is_only_laid_out_anew_stays_approved(site, model_server):
+    pull = implemented(site, model_server)
+    edit_plan(site)
+    site.run(site.pushed(pull), model=False)
+    assert site.status(pull) == "success"
+
+
+def test_an_approved_plan_can_still_be_revised(site, model_server, pull):
+    site.run(site.comment("alice", pull, "/deck approve"), model=False)
+    site.run(site.comment("alice", pull, f"/deck plan also update {SCENARIO}"), model=False)
+    assert SCENARIO in site.pull(pull)["body"]
+    assert "is not approved" in site.form(pull)
 
 
 def test_a_refinement_that_needs_a_wider_plan_goes_back_to_approval(site, model_server):
@@ -81,7 +110,9 @@ def test_a_retracted_review_approves_nothing(site, pull):
     assert "is not approved" in site.form(pull)
 
 
-def test_neither_a_trailer_nor_a_copied_marker_approves(site, github, pull):
+@pytest.mark.parametrize("refused", [(), ("/graphql",), ("/graphql", "/statuses/")])
+def test_neither_a_trailer_nor_a_copied_marker_approves(site, github, pull, refused):
+    github.refuse(*refused)
     digest = re.search(r'"plan":"(\w+)"', site.form(pull))[1]
     marker = f'<!-- deck-git {{"command":"comment-1","by":"alice","approved":"{digest}"}} -->\n'
     for who in ("oscar", "bob", "other[bot]"):
@@ -89,8 +120,16 @@ def test_neither_a_trailer_nor_a_copied_marker_approves(site, github, pull):
     site.push(BRANCH, {LOGS: GOOD})
     site.clone.commit(message=f"Files\n\nDeck-Plan: {digest}\nDeck-Approved-By: alice")
     site.clone.git("push", "-q", site.remote, f"HEAD:{BRANCH}")
-    site.run(site.pushed(pull), model=False)
-    assert site.status(pull) == "pending"
+    assert site.run(site.pushed(pull), expect=None, model=False).outputs["status"] == "pending"
+    assert "success" not in str(github.statuses)
+
+
+def test_the_gates_job_knows_the_app_that_opened_the_pull_request(site, model_server):
+    site.bot = "my-app[bot]"
+    pull = implemented(site, model_server)
+    site.run(site.pushed(pull), model=False, env={"GITHUB_TOKEN": site.token_of("github-actions[bot]")})
+    assert site.status(pull) == "success"
+    assert len(site.get(f"/issues/{pull}/comments")) == 3
 
 
 @pytest.mark.parametrize(
@@ -149,11 +188,7 @@ def test_the_models_question_goes_into_the_plan(site, model_server, pull):
 
 
 def test_a_review_that_cannot_be_dismissed_holds_the_status_until_it_is_superseded(site, github, model_server, pull):
-    def refuse(login, method, path):
-        if path.endswith("/dismissals"):
-            raise Refusal(403, "Not authorized to dismiss")
-
-    github.before = refuse
+    github.refuse("/dismissals")
     site.review("bob", pull)
     model_server.script(writes())
     site.run(site.review("alice", pull))
@@ -163,6 +198,39 @@ def test_a_review_that_cannot_be_dismissed_holds_the_status_until_it_is_supersed
     site.run(site.review("alice", pull))
     assert site.status(pull) == "success"
     assert len(site.replies(pull)) == 1
+
+
+@pytest.mark.parametrize("by", ["ruleset", "branch protection"])
+def test_where_a_review_is_required_the_status_waits_for_it_so_that_no_merge_is_quicker(site, github, model_server, by):
+    if by == "ruleset":
+        github.rules = [{"type": "pull_request", "parameters": {"required_approving_review_count": 1}}]
+    else:
+        github.review_decision = "REVIEW_REQUIRED"
+    pull = planned(site, model_server)
+    model_server.script(writes())
+    site.run(site.comment("alice", pull, "/deck approve"))
+    assert "success" not in str(github.statuses)
+    site.run(site.review("bob", pull))
+    assert site.status(pull) == "success"
+
+
+def test_a_review_whose_run_an_outsiders_comment_displaced_is_still_weighed(site, model_server):
+    pull = implemented(site, model_server)
+    site.review("alice", pull)
+    site.run(site.comment("oscar", pull, "/deck help"))
+    assert site.status(pull) == "pending"
+
+
+def test_a_slow_job_does_not_leave_a_stale_status(site, github, model_server):
+    pull = implemented(site, model_server)
+
+    def meanwhile(login, method, path):
+        if "/statuses/" in path and not github.reviews:
+            github.review("alice", {"event": "APPROVE"}, pull)
+
+    github.before = meanwhile
+    site.run(site.pushed(pull), model=False)
+    assert site.status(pull) == "pending"
 
 
 def test_one_person_cannot_pass_a_two_person_rule_through_the_bot(site, model_server):

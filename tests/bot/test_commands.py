@@ -81,13 +81,53 @@ def test_the_issue_is_used_as_the_trusted_person_saw_it(site, model_server):
     assert "SWAPPED" not in model_server.received
 
 
-def test_an_outsiders_event_does_not_vouch_for_the_issues_text(site, model_server):
+@pytest.mark.parametrize(("who", "refused"), [("alice", ()), ("oscar", ("/graphql",))])
+def test_a_later_event_does_not_vouch_for_the_issues_text(site, github, model_server, who, refused):
+    github.refuse(*refused)
     issue = site.open_issue("oscar", REQUEST, "As agreed.")
     site.comment("alice", issue, "/deck plan")
     site.call("oscar", "PATCH", f"/issues/{issue}", body="SWAPPED")
-    site.run(site.comment("oscar", issue, "/deck plan"))
+    site.run(site.comment(who, issue, "Any news?"))
     assert "may have been edited" in site.replies(issue)[0]
     assert model_server.requests == []
+
+
+def test_a_label_whose_run_was_dropped_is_planned_by_the_next_run_once(site):
+    site.label("alice", issue := site.open_issue("oscar", REQUEST))
+    for _ in range(2):
+        site.run(site.comment("oscar", issue, "/deck help"), model=False)
+    (reply,) = site.replies(issue)
+    assert "The plan is in #2" in reply
+
+
+@pytest.mark.parametrize(("who", "refused"), [("oscar", ()), ("alice", ("/events",))])
+def test_a_label_starts_nothing_unless_a_writer_is_known_to_have_added_it(site, github, who, refused):
+    github.refuse(*refused, status=404)
+    site.label(who, issue := site.open_issue("oscar", REQUEST))
+    site.run(site.comment("bob", issue, "/deck help"), model=False)
+    assert (len(site.replies(issue)), github.pulls) == (1, {})
+
+
+def test_on_gitea_only_adding_the_label_itself_counts(site, github):
+    _, event = site.label("oscar", site.open_issue("oscar", REQUEST))
+    other = {"action": "label_updated", "label": None, "changes": {"added_labels": [{"name": "bug"}]}}
+    site.run(("issues", event | other | {"sender": {"login": "alice"}}), model=False)
+    assert github.pulls == {}
+
+
+def test_a_person_whose_token_the_bot_uses_is_told_why_it_does_not_answer(site):
+    site.bot = "alice"
+    result = site.run(site.comment("alice", site.open_issue("oscar", REQUEST), "/deck plan"))
+    assert "::warning title=deck-git::The bot writes as alice" in result.log
+    assert site.replies(1) == []
+
+
+def test_two_jobs_at_once_leave_one_commit_one_pull_request_and_one_reply(site, github, model_server):
+    event = site.label("alice", site.open_issue("oscar", REQUEST))
+    rival, env = site.job(event, model=False)
+    model_server.script(lambda _: rival.deck_git("bot", env=env, cwd="checkout") and proposal())
+    site.run(event)
+    assert [len(site.messages(BRANCH)), len(github.pulls), len(site.said(1)), len(site.said(2))] == [1] * 4
 
 
 def test_an_edited_comment_is_used_as_it_was_posted_or_not_at_all(site, model_server):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.bot.github import Refusal
-from tests.bot.story import GOOD, LOGS, fork_pull, own_pull
+from tests.bot.story import BRANCH, GOOD, LOGS, REQUEST, fork_pull, own_pull, planned
 from tests.support import UPSTREAM, needs_upstream
 from tests.workflows import BROKEN, COMPONENT, VARS, component, importing, scenario
 
@@ -64,7 +64,7 @@ def test_a_finding_outside_the_diff_is_reported_with_the_others(site):
 def test_every_one_of_very_many_files_is_checked_and_the_comment_is_cut_cleanly(site):
     files = {f"workflows/scenarios/{'s' * 30}{n:03}.yaml": scenario(f"step-{n}", kind=f"K{n}") for n in range(320)}
     pull = own_pull(site, files)
-    result = site.run(site.pushed(pull), 1, env={"GITHUB_SERVER_URL": site.api, "GITHUB_RUN_ID": "7"})
+    result = site.run(site.pushed(pull), 1, env={"GITHUB_RUN_ID": "7"})
     assert all(path in result.summary for path in files)
     assert "320 errors" in site.form(pull)
     shown, _, rest = site.form(pull).partition("**The rest does not fit here.**")
@@ -85,11 +85,8 @@ def test_its_own_comment_is_found_on_page_three_whoever_quotes_it(site, github):
 
 
 def test_an_app_keeps_one_comment_even_where_nothing_tells_it_who_it_is(site, github):
-    def no_graphql(login, method, path):
-        if path == "/graphql":
-            raise Refusal(404, "Not Found")
-
-    pull, github.before, site.bot = own_pull(site, {LOGS: GOOD}), no_graphql, "my-app[bot]"
+    pull, site.bot = own_pull(site, {LOGS: GOOD}), "my-app[bot]"
+    github.refuse("/graphql", status=404)
     site.comment("other[bot]", pull, copy := '<!-- deck-git {"since":0} -->\nMine')
     site.run(site.pushed(pull))
     for _ in range(2):
@@ -104,6 +101,29 @@ def test_two_jobs_that_each_posted_the_comment_leave_one(site):
     site.comment("my-app[bot]", pull, site.form(pull))
     site.run(site.pushed(pull), env={"DECK_BOT_LOGIN": "my-app[bot]"})
     assert len(site.get(f"/issues/{pull}/comments")) == 1
+
+
+def test_the_same_commit_in_another_pull_request_does_not_turn_a_waiting_plan_green(site, github, model_server):
+    pull = planned(site, model_server)
+    tip = site.push(BRANCH, {LOGS: GOOD})
+    site.clone.git("push", "-q", site.remote, *(f"{tip}:refs/pull/{number}/head" for number in (2, 3)))
+    copy = site.open_pull("oscar", "oscar:copy")
+    site.run(site.pushed(copy, "oscar"), model=False)
+    assert site.status(pull) == "pending"
+    assert "Mend or close #2" in site.form(copy)
+    site.call("alice", "PATCH", f"/pulls/{pull}", state="closed")
+    site.run(site.comment("alice", copy, "/deck check"))
+    assert site.status(copy) == "success"
+
+
+def test_a_payload_that_only_names_its_subject_is_enough(site):
+    pull = own_pull(site, {LOGS: GOOD})
+    site.run(("pull_request", {"pull_request": {"number": pull}}))
+    assert site.status(pull) == "success"
+    site.comment("alice", issue := site.open_issue("oscar", REQUEST), "/deck plan")
+    comment = {"body": "/deck plan", "user": {"login": "alice"}}
+    site.run(("issue_comment", {"issue": {"number": issue}, "comment": comment}), model=False)
+    assert REQUEST in site.pull(3)["body"]
 
 
 def test_a_fork_gets_the_status_even_from_a_branch_named_like_the_bots(site):

@@ -3,11 +3,17 @@
 import json
 import re
 
+import pytest
+
+from deck_git.bot.api import Api
+from deck_git.bot.gitea import connect
+from deck_git.bot.payloads import User
+from deck_git.errors import DeckGitError
 from tests.bot.github import Refusal
 from tests.bot.site import GiteaSite
-from tests.bot.story import BRANCH, PLAN, own_pull, proposal, writes
+from tests.bot.story import BRANCH, PLAN, REQUEST, proposal, writes
 from tests.model_server import call
-from tests.workflows import BROKEN, COMPONENT, workspace
+from tests.workflows import workspace
 
 CLUSTER = "workflows/scenarios/cluster.yaml"
 FILES = """\
@@ -77,17 +83,41 @@ def test_the_story_on_a_real_gitea(gitea, tmp_path, model_server):
     site.run(site.comment("oscar", 2, "/deck refine remove it all"))
     assert (len(site.replies(2)), len(model_server.requests)) == (3, asked)
 
+    site.call("site", "POST", "/branch_protections", rule_name="main", required_approvals=1)
+    site.run(site.pushed(2))
+    assert "someone other than `alice` and `bob`" in site.form(2)
     site.run(site.review("bob", 2))
     assert site.status(2) == "pending"  # bob ordered the refinement
 
 
-def test_a_token_that_cannot_ask_gitea_about_access_is_told_so(gitea, tmp_path):
+def test_on_gitea_a_token_that_is_no_administrators_still_learns_who_can_write(gitea, tmp_path):
     site = GiteaSite(tmp_path, *gitea, "weak-token", bot_permission="write")
+    site.call("site", "PUT", "/collaborators/oscar", permission="read")
     site.push("main", workspace())
-    pull = own_pull(site, {COMPONENT: BROKEN})
-    site.run(site.pushed(pull), expect=1)
-    assert site.status(pull) == "failure"
-    assert "Make the token's account an administrator" in site.run(site.comment("bob", pull, "/deck help"), 2).log
+    issue = site.open_issue("oscar", REQUEST)
+    site.run(site.comment("oscar", issue, "/deck plan"))
+    assert site.said(issue) == []
+    site.label("alice", issue)  # its run is dropped
+    site.run(site.comment("alice", issue, "Any news?"))
+    assert site.status(2) == "pending"
+
+    # In an organisation, the assignees include the teams that only read.
+    root = f"{site.api}/orgs"
+    site.call("site", "POST", root, username="ops")
+    site.call("site", "POST", f"{root}/ops/repos", name="r")
+    site.call("site", "PUT", f"{site.api}/repos/ops/r/collaborators/{site.bot}", permission="write")
+
+    def can_write_in_team(who, access):
+        team = {"name": access, "permission": access, "includes_all_repositories": True}
+        made = site.call(
+            "site", "POST", f"{root}/ops/teams", units_map={"repo.code": access, "repo.pulls": access}, **team
+        )
+        site.call("site", "PUT", f"{site.api}/teams/{made.json()['id']}/members/{who}")
+        return connect(Api(site.api, site.token_of(site.bot)), "ops/r").can_write(User(login=who))
+
+    assert can_write_in_team("alice", "write")
+    with pytest.raises(DeckGitError, match="Make an account for the bot an administrator"):
+        can_write_in_team("oscar", "read")
 
 
 def test_a_bot_that_is_stopped_after_each_write_picks_up_where_it_was(empty_site, github, model_server):

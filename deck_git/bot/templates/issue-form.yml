@@ -6,8 +6,9 @@ body:
   - type: markdown
     attributes:
       value: >-
-        The bot answers with a plan and a draft pull request. It starts once someone with write access adds the
-        `deck` label or comments `/deck plan`. This text may be sent to a language model, so leave out secrets.
+        The bot answers with a plan and a draft pull request. It starts at once if you have write access, and
+        otherwise when someone who has it comments `/deck plan`.
+        This text may be sent to a language model, so leave out secrets.
   - type: textarea
     id: outcome
     attributes:

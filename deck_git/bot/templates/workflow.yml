@@ -46,7 +46,7 @@ jobs:
     # This only saves runner time: the bot asks the API who has write access.
     # A review of a fork's pull request comes with a read-only token, so it could not be answered.
     if: >-
-      github.event.sender.type != 'Bot' && (
+      github.event.sender.type != 'Bot' && !startsWith(github.event.comment.body || '', '<!-- deck-git') && (
         github.event_name == 'issues' && (github.event.label.name || 'deck') == 'deck'
         || github.event_name == 'issue_comment' && contains(github.event.comment.body, '/deck')
         || startsWith(github.event_name, 'pull_request_review')
@@ -77,8 +77,9 @@ jobs:
           model: ${{ vars.DECK_ASK_MODEL }}
           endpoint: ${{ vars.DECK_ASK_ENDPOINT }}
           api-key: ${{ secrets.DECK_ASK_API_KEY }}
+      # This version refuses GitHub Enterprise Server and Gitea. The plan is on the branch in any case.
       - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
-        if: ${{ !cancelled() && steps.bot.outputs.plan }}
+        if: ${{ !cancelled() && steps.bot.outputs.plan && !contains(github.api_url, '/api/v') }}
         with:
           name: deck-plan
           path: ${{ steps.bot.outputs.plan }}
