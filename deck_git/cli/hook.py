@@ -61,7 +61,7 @@ def install_hook(found: Repository, name: str = "pre-commit") -> bool:
             output.show(PRE_COMMIT_STANZA)
         else:
             needs = "" if name == "pre-commit" else ", with the hook's own stdin as its input"
-            output.tell(f"{shown} is someone else's hook, so it is left alone. Add this line to it{needs}:")
+            output.tell(f"{shown} is someone else's hook, so it is left alone. Add this line near its top{needs}:")
             output.show(f"{quote(program) if program and not which('deck-git') else 'deck-git'} {arguments} || exit")
     return hooks[0].outcome in (Outcome.INSTALLED, Outcome.ALREADY_THERE)
 

@@ -11,10 +11,12 @@ Exit status: 0 if every step renders, 1 if one does not or Deck would reject the
 """
 
 import argparse
+import os
 
 from deck_git.cli import output
 from deck_git.cli.lint import add_variables
 from deck_git.cli.location import locate
+from deck_git.deck.layout import YAML_SUFFIXES
 from deck_git.lint.analysis import Analysis, Options
 from deck_git.lint.preview import Machine, preview
 from deck_git.report.run import FORMATS
@@ -31,10 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = locate()
+    file = args.scenario if os.path.isfile(args.scenario) and args.scenario.endswith(YAML_SUFFIXES) else None
+    location = locate(file or ".")
     options = Options(vars_files=tuple(args.vars_file), variables=tuple(args.var))
-    analysis = Analysis(location.snapshot, location.workspace(), options)
-    shown = preview(analysis, args.scenario, Machine(args.host, args.os, args.arch))
+    analysis = Analysis(location.snapshot, location.workspace(file or "."), options)
+    shown = preview(analysis, location.inside(file) if file else args.scenario, Machine(args.host, args.os, args.arch))
     for note in shown.notes:
         output.tell(note)
     output.show(FORMATS[args.format](shown, output.view(location.folder)))

@@ -36,6 +36,8 @@ def merge_commit(repository: Repository, ours: str, theirs: str, message: str) -
     There is always a merge commit, for those to apply to, unless `merge.ff` is `only`.
     """
     linear = repository.ask("config", "merge.ff") == "only"
+    if linear and not (repository.is_ancestor(ours, theirs) or repository.is_ancestor(theirs, ours)):
+        raise DeckGitError("the branches have diverged and merge.ff is only. Nothing was changed; rebase, then merge")
     with _scratch(repository) as scratch:
         worktree = str(scratch / _worktree_name(scratch))
         hooks = ("-c", f"core.hooksPath={_relayed_hooks(repository, scratch / 'hooks')}", *_NO_LATER_HOOKS)

@@ -14,7 +14,7 @@ from deck_git.report.view import View
 from deck_git.report.wording import counted
 
 VARIANTS = 4  # a step that differs between hosts in more ways is shown by one example
-WHOLE_HOST_STEPS = 5  # of one scenario; a host that comes or goes with more has them counted
+WHOLE_HOST_STEPS = 5  # past this, the steps of hosts that come or go are only counted
 LINES = 40  # of one field
 WIDTH = 400  # of one value
 _DIFFED_LINES = 2000  # difflib is quadratic
@@ -34,13 +34,16 @@ def sections(effect: Effect, view: View) -> Iterator[tuple[str, list[Line]]]:
     def titled(title: str, workspace: str) -> str:
         return f"{title} in {view.path(workspace)}" if len(effect.workspaces) > 1 else title
 
+    crowded = sum(change.difference.of_whole_hosts for change in effect.steps) > WHOLE_HOST_STEPS
     bodies = cache(_bodies)
     first_shown: dict[tuple[str, Difference], str] = {}
     for (workspace, scenario), changes in groupby(effect.steps, lambda change: (change.workspace, change.scenario)):
         by_hosts: dict[str, list[Line]] = {}
-        counts, shown = _counted_for_whole_hosts(list(changes))
-        for hosts, line in counts:
-            by_hosts.setdefault(hosts, []).append(line)
+        shown = list(changes)
+        if crowded:
+            for hosts, line in _counts([change for change in shown if change.difference.of_whole_hosts]):
+                by_hosts.setdefault(hosts, []).append(line)
+            shown = [change for change in shown if not change.difference.of_whole_hosts]
         for change in shown:
             earlier = first_shown.setdefault((change.step, change.difference), scenario)
             for hosts, body in bodies(change.difference, change.change):
@@ -55,18 +58,13 @@ def sections(effect: Effect, view: View) -> Iterator[tuple[str, list[Line]]]:
         yield titled("bundle", workspace), [line for artifact in artifacts for line in _artifact(artifact)]
 
 
-def _counted_for_whole_hosts(changes: list[StepChange]) -> tuple[list[tuple[str, Line]], list[StepChange]]:
-    """A host that comes or goes changes every step. Those are counted, and the rest are returned to be shown."""
-    whole = [change for change in changes if change.difference.of_whole_hosts]
-    if len(whole) <= WHOLE_HOST_STEPS:
-        return [], changes
-    counts = []
+def _counts(changes: list[StepChange]) -> Iterator[tuple[str, Line]]:
+    """A line for the hosts that come and one for those that go, each with its heading."""
     for verb, why in (("added", "is new; deck-git render shows them"), ("removed", "is gone")):
-        if alike := [change for change in whole if change.change == verb]:
+        if alike := [change for change in changes if change.change == verb]:
             names = dict.fromkeys(host for each in alike for group in each.difference.groups for host in group.hosts)
-            line = Line(2, _SIGNS[verb], f"{counted(len(alike), 'step')} {verb}, since the host {why}")
-            counts.append((_hosts([Group(tuple(names), ())]), line))
-    return counts, [change for change in changes if not change.difference.of_whole_hosts]
+            text = f"{counted(len(alike), 'step')} {verb}, since the host {why}"
+            yield _hosts([Group(tuple(names), ())]), Line(2, _SIGNS[verb], text)
 
 
 def _heading(change: StepChange, note: str) -> Line:

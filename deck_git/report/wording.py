@@ -53,7 +53,7 @@ def summary(verdict: Verdict) -> str:
     errors, findings = len(verdict.blocking), verdict.findings
     counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(findings) - errors, "warning")) if count]
     if not (verdict.workspaces or findings):
-        return "Passed: no workspace changes."
+        return "Passed: there is no changed workspace to check."
     found = " and ".join(counts) or ("nothing new" if verdict.left_out else "no findings")
     line = f"{'Passed' if verdict.passed else 'Refused'}: {found}"
     line += f" in {counted(len(verdict.workspaces), 'workspace')}"

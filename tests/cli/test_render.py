@@ -4,6 +4,7 @@ import pytest
 
 from deck_git.cli.main import main
 from tests.support import PROJECT
+from tests.workflows import workspace
 
 SCENARIO = "workflows/scenarios/worker-join.yaml"
 FILES = {
@@ -120,3 +121,10 @@ def test_a_step_that_fails_is_shown_with_its_cause(render, step, cause):
 def test_a_file_that_does_not_load_is_named(render, name):
     status, out, err = render("worker-join", files=FILES | {name: "steps: [unclosed"})
     assert (status, f"{name.removeprefix('workflows/')}:1" in out + err) == (1, True)
+
+
+def test_a_scenario_is_found_by_its_file_from_any_folder(repo):
+    repo.write(workspace("a/") | workspace("b/"))
+    for file, cwd in (("b/workflows/scenarios/apply.yaml", "."), ("../scenarios/apply.yaml", "a/workflows/components")):
+        done = repo.deck_git("render", file, cwd=cwd)
+        assert (done.returncode, "make-data" in done.stdout) == (0, True), done.stderr

@@ -222,3 +222,13 @@ def test_a_candidate_is_bound_to_its_plan_by_any_of_its_names(site, name):
     site.git("switch", "-q", "main")
     done = site.deck_git("candidate", "merge", name)
     assert (done.returncode, "missing or has changed" in done.stdout) == (1, True)
+
+
+def test_a_diverged_branch_is_told_to_rebase_where_history_must_stay_linear(site):
+    site.git("switch", "-qc", "topic")
+    site.commit(GOOD)
+    site.git("switch", "-q", "main")
+    head = site.commit({"README.md": "moved on"})
+    site.git("config", "merge.ff", "only")
+    done = site.deck_git("candidate", "merge", "topic")
+    assert (done.returncode, "rebase" in done.stderr, site.git("rev-parse", "HEAD")) == (2, True, head)
