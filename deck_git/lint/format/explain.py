@@ -190,12 +190,15 @@ def _wrong_type(complaint: _Complaint) -> Problem:
         mended = _FLAGS.get(value.lower())
     elif wanted == "integer" and isinstance(value, str) and value.isascii() and value.isdigit():
         mended = value.lstrip("0") or "0"
+    elif wanted == "string" and isinstance(value, int | float):
+        hint = "put it in quotes"
     elif wanted == "string" and isinstance(value, dict) and len(value) == 1:
         hint = "text that holds ': ' needs quotes"
     elif wanted == "array" and isinstance(value, str):
         hint = "put each item on a line that starts with '- ', or all of them in [ ]"
     elif wanted == "object" and "properties" in complaint.shape:
-        hint = f"the fields are {listed(list(complaint.shape['properties']))}"
+        names = list(complaint.shape["properties"])
+        hint = f"the fields are {listed(names)}" if len(names) != 1 else f"start it with a line `{names[0]}:`"
     return complaint.invalid(f"must be {words}, and is {type_name(value)}", hint, mended)
 
 
