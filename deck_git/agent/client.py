@@ -21,8 +21,13 @@ _CONNECT_SECONDS = 10
 # A reply is usable without these, and some gateways refuse them.
 _OPTIONAL = frozenset({"response_format", "stream", "stream_options", "tool_choice"})
 _OVERFLOW = re.compile(r"context.{0,20}(length|size|window)|too (long|large|many tokens)|token count", re.IGNORECASE)
-_BAD_KEY = "set a key for this endpoint with DECK_ASK_API_KEY or `deck-git ask config set --api-key -`"
-_ADVICE = {401: _BAD_KEY, 403: _BAD_KEY, 404: "check the model's name and the endpoint, which often ends in /v1"}
+_ADVICE = {
+    401: "set a key for this endpoint with DECK_ASK_API_KEY or `deck-git ask config set --api-key -`",
+    403: "either the key is missing or may not use this model, or the provider's policy blocked the request",
+    404: "check the model's name and the endpoint, which often ends in /v1",
+}
+# Gemini sends no Retry-After, and says how long to wait in the details of its error.
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"')
 
 
 @dataclass
@@ -85,20 +90,22 @@ class Client:
                 on_text(text)
 
         seconds = min(self._endpoint.timeout, allowance.seconds())
-        body = json.dumps({"model": self._endpoint.model} | request, ensure_ascii=False).encode(errors="replace")
+        body = json.dumps(_for_model(self._endpoint.model, request), ensure_ascii=False).encode(errors="replace")
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         try:
             with self._connection().stream("POST", self._endpoint.completions, content=body, timeout=timeout) as reply:
-                wait = retry_after(reply.headers)
-                if not reply.is_success:
-                    raise ReportedError(reply.status_code, _refusal(reply, allowance))
-                return read_completion(_bounded(reply, allowance), hear)
+                if reply.is_success:
+                    return read_completion(_bounded(reply, allowance), hear)
+                text = b"".join(_bounded(reply, allowance)).decode(errors="replace")
+                wait = float(delay[1]) if (delay := _RETRY_DELAY.search(text)) else retry_after(reply.headers)
+                raise ReportedError(reply.status_code, _refusal(reply, text))
         except ReportedError as error:
             advice = f"; {_ADVICE[error.status]}" if error.status in _ADVICE else ""
             failure: ModelError = ReportedError(
                 error.status, f"{url} answered {error.status or 'with an error'}: {error}{advice}"
             )
-            transient = error.status in TRANSIENT_STATUSES
+            # OpenAI's 409 is a lock that timed out. OpenRouter's 402 passes only if it says when.
+            transient = error.status in {*TRANSIENT_STATUSES, 409} or (error.status == 402 and bool(wait))
         except httpx.TimeoutException:
             allowance.seconds()
             failure, transient = ModelError("timeout", f"{url} timed out; the limit is {seconds:g} s of silence"), False
@@ -137,6 +144,18 @@ class Client:
         return context
 
 
+def _for_model(model: str, request: dict[str, Any]) -> dict[str, Any]:
+    """Gemini refuses a tool whose parameters have no properties, and some gateways refuse one with no parameters."""
+    body: dict[str, Any] = {"model": model, **request}
+    if "gemini" in model.lower() and "tools" in body:
+        functions = [dict(tool["function"]) for tool in body["tools"]]
+        for function in functions:
+            if not function["parameters"]["properties"]:
+                del function["parameters"]
+        body["tools"] = [{"type": "function", "function": function} for function in functions]
+    return body
+
+
 def _bounded(reply: httpx.Response, allowance: Allowance) -> Iterator[bytes]:
     size = 0
     for chunk in reply.iter_bytes():
@@ -146,10 +165,9 @@ def _bounded(reply: httpx.Response, allowance: Allowance) -> Iterator[bytes]:
         yield chunk
 
 
-def _refusal(reply: httpx.Response, allowance: Allowance) -> str:
+def _refusal(reply: httpx.Response, text: str) -> str:
     if reply.has_redirect_location:
         return f"a redirect to {reply.headers['location']}, which is not followed; set that endpoint if you trust it"
-    text = b"".join(_bounded(reply, allowance)).decode(errors="replace")
     with suppress(ValueError, RecursionError):
         text = error_message(json.loads(text))
     return text or reply.reason_phrase

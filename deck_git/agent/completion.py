@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -162,6 +162,18 @@ class _Assembly:
         return Completion("".join(self.text), calls, self.finish in ("", "length"), *tokens, self.echo)
 
 
+def _joined_details(pieces: list[Any]) -> list[Any]:
+    """OpenRouter streams a block of reasoning in pieces, the last with a signature that holds only for the whole."""
+    blocks = []
+    for (kind, _), run in groupby(pieces, lambda piece: (piece.get("type"), piece.get("index"))):
+        parts = list(run)
+        if key := {"reasoning.text": "text", "reasoning.summary": "summary"}.get(kind):
+            whole = {name: value for part in parts for name, value in part.items() if value is not None}
+            parts = [whole | {key: "".join(part.get(key) or "" for part in parts)}]
+        blocks += parts
+    return blocks
+
+
 def read_completion(body: Iterable[bytes], on_text: Callable[[str], None] | None) -> Completion:
     """The body says whether it is a stream: gateways ignore what was asked for, and mislabel what they send."""
     lines = (line for line in _lines(body) if line)
@@ -170,9 +182,11 @@ def read_completion(body: Iterable[bytes], on_text: Callable[[str], None] | None
     try:
         if re.match(rb"(?:data|event|id|retry)?:", first):
             _read_events(chain([first], lines), assembly)
+            if details := assembly.echo.get("reasoning_details"):
+                assembly.echo["reasoning_details"] = _joined_details(details)
         else:
             assembly.add(b"\n".join([first, *lines]))
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, AttributeError, RecursionError):
         assembly = _Assembly(None)
     if not (assembly.finish or assembly.text):
         raise ModelError("bad-reply", "the reply is not a chat completion; check the endpoint, which often ends in /v1")
@@ -201,9 +215,10 @@ def _lines(body: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def error_message(error: Any) -> str:
-    """The sentence inside an error body. Gemini wraps its own in a list."""
+    """The sentence inside an error body. Gemini wraps it in a list, and OpenRouter has its provider's beside it."""
     if isinstance(error, list) and error:
         return error_message(error[0])
     if isinstance(error, dict) and (inner := error.get("error") or error.get("message") or error.get("detail")):
-        return error_message(inner)
+        raw = metadata.get("raw") if isinstance(metadata := error.get("metadata"), dict) else None
+        return error_message(inner) + (f": {raw}" if raw else "")
     return str(error)

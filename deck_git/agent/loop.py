@@ -35,6 +35,7 @@ class Task(Generic[T]):
     conclude: Callable[[Completion], T] | None = None
     options: dict[str, Any] = field(default_factory=dict)
     stream: MaskedStream | None = None
+    repair: dict[str, Any] = field(default_factory=dict)  # more options, after a reply that could not be used
 
 
 class Loop(Generic[T]):
@@ -72,6 +73,8 @@ class Loop(Generic[T]):
         if self._tools and self._task.conclude and self.spent.turns and self._is_last_turn():
             self._conversation.say("This is your last turn. Call no tool, and give your answer now.")
             options = options | {"tool_choice": "none"}
+        elif self._idle_turns:
+            options = options | self._task.repair
         started = time.monotonic()
         try:
             completion = self._complete(options, stream.feed if stream else None)

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 import tenacity
@@ -12,7 +13,7 @@ from deck_git.errors import DeckGitError
 
 T = TypeVar("T")
 
-TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, 529})
+TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, *range(520, 530)})
 
 
 class TransientError(DeckGitError):
@@ -24,13 +25,13 @@ class TransientError(DeckGitError):
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a Retry-After header asks for. It holds either a number or a date."""
-    value = headers.get("retry-after", "")
-    try:
-        return max(0.0, float(value))
-    except ValueError:
-        date = parsedate_tz(value)
-        return max(0.0, mktime_tz(date) - time.time()) if date else None
+    """The seconds that Retry-After asks for, as a number or a date. OpenAI may give milliseconds in its own header."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(ValueError):
+            return max(0.0, float(headers.get(name, "")) / per_second)
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    return None
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Session:
         self, instructions: str, blocks: Sequence[Block], tools: Sequence[Tool[Any, T]], budget: Budget = _FULL
     ) -> Outcome[T]:
         """Let the model call tools until one of them returns Done."""
-        return self._run(instructions, blocks, Task(tools, budget))
+        return self._run(instructions, blocks, Task(tools, budget, repair={"tool_choice": "required"}))
 
     def typed(
         self,
@@ -101,8 +101,9 @@ class Session:
         # The block serves gateways that ignore response_format, and Gemini, which refuses it beside tools.
         blocks = [*blocks, Block("reply-schema", json.dumps(schema, ensure_ascii=False))]
         response_format = {"type": "json_schema", "json_schema": {"name": shape.__name__, "schema": schema}}
-        options = {} if tools else {"response_format": response_format}
-        return self._run(f"{instructions}\n\n{_TYPED}", blocks, Task(tools, budget, conclude, options))
+        held: dict[str, Any] = {"response_format": response_format}
+        options, repair = ({}, held | {"tool_choice": "none"}) if tools else (held, {})
+        return self._run(f"{instructions}\n\n{_TYPED}", blocks, Task(tools, budget, conclude, options, repair=repair))
 
     def answer(
         self,

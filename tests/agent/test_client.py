@@ -7,9 +7,9 @@ from email.utils import formatdate
 
 import httpx
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
-from deck_git.agent.outcome import Ending
+from deck_git.agent.outcome import Budget, Ending
 from deck_git.agent.retries import retry_after
 from deck_git.agent.tools import Tool
 from deck_git.agent.untrusted import Block
@@ -51,9 +51,16 @@ def test_retries_wait_as_long_as_asked(model, model_server, waits):
     assert waits == [7, 1]
 
 
+def test_openai_and_gemini_have_their_own_ways_to_ask_for_a_wait(model, model_server, waits):
+    quota = [{"error": {"code": 429, "message": "Quota", "details": [{"retryDelay": "12.5s"}]}}]
+    model_server.script(Raw(quota, 429), Raw("", 429, headers={"retry-after-ms": "250"}), "Yes.")
+    assert (answer(model).value, waits) == ("Yes.", [12.5, 0.25])
+
+
 def test_retry_after_may_be_a_date():
     assert 50 < retry_after({"retry-after": formatdate(time.time() + 100, usegmt=True)}) <= 100
     assert retry_after({"retry-after": "soon"}) is None
+    assert retry_after({"retry-after": "Mon, 01 Jan 99999 00:00:00 GMT"}) is None
 
 
 @pytest.mark.parametrize(
@@ -63,6 +70,11 @@ def test_retry_after_may_be_a_date():
         (failure(429, retry_after=600), 1, "asks to wait 600 s"),
         (failure(401, "bad key-in-use-123"), 1, "bad ***; set a key"),
         (Raw([{"error": {"code": 400, "message": "no such field"}}], 400), 1, "answered 400: no such field"),
+        (Raw({"error": {"message": "Provider error", "metadata": {"raw": "why"}}}, 400), 1, "Provider error: why"),
+        (failure(403, "flagged"), 1, "policy blocked"),
+        (failure(402, "no credits"), 1, "no credits"),
+        (failure(402, "in flight", retry_after=1), 3, "in flight"),
+        (failure(409), 3, "answered 409"),
         (Raw({"error": {"code": 502, "message": "upstream"}}), 3, "answered 502: upstream"),
         (Raw({"choices": [{"finish_reason": "content_filter"}]}), 1, "content filter"),
         (Raw("<html>Sign in</html>"), 1, "not a chat completion"),
@@ -108,6 +120,30 @@ def test_signatures_go_back_and_calls_get_ids(model, model_server):
     assert (turn["reasoning_details"], turn["tool_calls"][0]["extra_content"]) == (details, signature)
     assert first["tool_call_id"] != second["tool_call_id"]
     assert "heard a" in first["content"]
+
+
+def test_streamed_reasoning_goes_back_whole_with_its_signature(model, model_server):
+    text = {"type": "reasoning.text", "index": 0}
+    pieces = [text | {"text": "Let me ", "signature": None}, text | {"text": "see."}, text | {"signature": "c2ln"}]
+    calling = delta("tool_calls", tool_calls=[{"function": vars(call("echo"))}])
+    model_server.script(events(*(delta(reasoning_details=[piece]) for piece in pieces), calling), "Yes.")
+    assert answer(model, [].append).value == "Yes."
+    turn = model_server.requests[1].messages[-2]
+    assert turn["reasoning_details"] == [text | {"text": "Let me see.", "signature": "c2ln"}]
+
+
+@pytest.mark.parametrize(("name", "declared"), [("google/gemini-2.5-pro", False), ("gpt-5", True)])
+def test_gemini_gets_no_empty_parameters(model, model_server, name, declared):
+    model_server.script("Yes.")
+    with replace(model, endpoint=replace(model.endpoint, model=name)).session("test") as session:
+        session.answer("Answer.", ASKED, tools=[ECHO, Tool("ping", create_model("Ping"), str)])
+    assert ["parameters" in tool["function"] for tool in model_server.requests[0].body["tools"]] == [True, declared]
+
+
+def test_beside_tools_the_schema_is_enforced_only_after_an_unusable_reply(session, model_server):
+    model_server.script("Well.", {"text": "hi"})
+    assert session.typed("Say.", ASKED, Echo, [ECHO], Budget(turns=5)).value.text == "hi"
+    assert ["response_format" in request.body for request in model_server.requests] == [False, True]
 
 
 def test_streamed_calls_are_put_together_with_or_without_an_index(model, model_server):
