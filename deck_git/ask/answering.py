@@ -8,7 +8,8 @@ from itertools import groupby
 from deck_git.agent.session import Model
 from deck_git.agent.untrusted import Block, request_block
 from deck_git.ask import briefing
-from deck_git.ask.preflight.names import hinted_files, named_files
+from deck_git.ask.preflight.hints import hinted_files
+from deck_git.ask.preflight.names import named_files
 from deck_git.ask.reading import Reader
 from deck_git.ask.subject import Anchor, Subject
 from deck_git.ask.suggest import shortlist

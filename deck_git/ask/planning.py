@@ -10,7 +10,7 @@ from deck_git.agent.session import Model
 from deck_git.agent.untrusted import Block, request_block
 from deck_git.ask import briefing
 from deck_git.ask.preflight.cluster import Consequences, consequences
-from deck_git.ask.preflight.files import WHICH_FILE, Intent
+from deck_git.ask.preflight.files import WHICH_FILE, Intent, also_meant
 from deck_git.ask.preflight.names import named_files
 from deck_git.ask.preflight.plans import amend, answer, code_plan, is_for_cluster, with_files
 from deck_git.ask.subject import Subject
@@ -109,10 +109,12 @@ def _joined(subject: Subject, plan: Plan, proposal: Proposal) -> Plan:
     has_scenario = any(is_scenario(file.path) for file in proposed)
     # What the user named stays. A name that code made up, or a model's earlier choice, gives way.
     fresh = plan.author == "code"
-    kept = [file for file in plan.files if (not has_scenario if file.renamable else fresh or file.path in named)]
+    files = [file for file in plan.files if not (file.instead and proposed)]
+    kept = [file for file in files if (not has_scenario if file.renamable else fresh or file.path in named)]
     steps = [StepCheck(type="step", kind=kind) for kind in proposal.steps if kind in KINDS]
     own = consequences(plan.facts) if is_for_cluster(plan) else Consequences()
-    return with_files(plan.changed(files=kept, companions=[]), subject, proposed).changed(
+    around = also_meant(plan.request, subject, [*kept, *proposed])
+    return with_files(plan.changed(files=kept, companions=around), subject, proposed).changed(
         author="model",
         summary=proposal.summary,
         phases=[Phase(**phase.model_dump()) for phase in proposal.phases] or plan.phases,

@@ -71,6 +71,8 @@ def review(
         given = list(dict.fromkeys(outcome.value.remarks))[:_MOST_REMARKS]
         kept = [remark for remark in given if is_quoted(session, subject, remark)]
         dropped = len(given) - len(kept)
+        if dropped:
+            session.fell_back("unquoted-remark")
         notice = f"Dropped {dropped} of the model's remarks, whose quote is not at their line." if dropped else ""
         located = (remark.model_copy(update={"path": subject.path(remark.path)}) for remark in kept)
         return Review(verdict, tuple(located), notice, session.transcript())

@@ -1,7 +1,7 @@
 """The workspace that a request is about, and what a model may see of it."""
 
 import posixpath
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class Subject:
 
     snapshot: Snapshot
     root: str = ""
+    keys: frozenset[str] = field(default=frozenset(), repr=False)  # in use, and as secret as the workspace's own
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -52,7 +53,7 @@ class Subject:
         """Also knows the secrets of vars files that no setting names."""
         loaded = {self.name(document.path) for document in self.workspace.documents}
         others = (self.document(path) for path in self.files if is_yaml(path) and path not in loaded)
-        return Masker([*self.analysis.masker.known, *secrets_in([each.value for each in others if each])])
+        return Masker([*self.keys, *self.analysis.masker.known, *secrets_in([each.value for each in others if each])])
 
     @cached_property
     def readable(self) -> list[str]:

@@ -58,11 +58,12 @@ def run(args: argparse.Namespace) -> int:
     if args.route or args.plan:
         return ask_author.write(site, _INTENTS.get(args.route), required_model(args), args)
     model = chosen_model(args)
-    route = classify(site.subject, request, model) or _asked_back(args)
+    worded = classify(site.subject, request, model)
+    route = worded or _asked_back(args)
     if route is None:
         return QUESTIONS_OPEN
     if route in _INTENTS:
-        return ask_author.write(site, _INTENTS[route], model or required_model(args), args)
+        return ask_author.write(site, None if worded else _INTENTS[route], model or required_model(args), args)
     if route is Route.PLAN:
         return ask_plan.plan_only(site, model, args)
     if route is Route.REVIEW:

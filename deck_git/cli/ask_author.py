@@ -1,7 +1,7 @@
 """The routes of `ask` that write: from a request or a plan to a candidate, and perhaps to a merge."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from deck_git.agent.outcome import Budget, Ending
 from deck_git.agent.session import Model
@@ -42,7 +42,7 @@ def write(site: Site, intent: Intent | None, model: Model, args: argparse.Namesp
     site = site.of(saved) if saved else site
     found = repository()
     head = found.find_commit("HEAD")
-    subject = Subject(Commit(found, head) if head else Overlay({}), site.subject.root)
+    subject = replace(site.subject, snapshot=Commit(found, head) if head else Overlay({}))
     _check_ready(found, subject, args)
     plan = ask_plan.settled(subject, saved, intent, args)
     if not saved and is_large(plan):

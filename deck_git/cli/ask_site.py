@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from deck_git.agent.config import load_config
 from deck_git.ask.subject import Subject
 from deck_git.cli.location import Location, locate
+from deck_git.cli.model import config_path, keys_in_use
 from deck_git.deck.layout import is_workspace
 from deck_git.git.state import state_folder
 from deck_git.plan.plan import Plan
@@ -30,10 +32,10 @@ class Site:
     @cached_property
     def subject(self) -> Subject:
         """The files on disk. Where there is no workspace yet, the current folder is to become one."""
-        location = self.location
-        if self.chosen is not None:
-            return Subject(location.snapshot, self.chosen)
-        return Subject(location.snapshot, location.workspace() if location.find_workspaces() else location.folder)
+        location, root = self.location, self.chosen
+        if root is None:
+            root = location.workspace() if location.find_workspaces() else location.folder
+        return Subject(location.snapshot, root, keys_in_use(load_config(config_path())))
 
     def of(self, plan: Plan) -> "Site":
         return Site(self.location, plan.workspace) if is_workspace(self.location.snapshot, plan.workspace) else self

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 HOW_TO_SET_UP = (
     "run `deck-git ask config set --endpoint URL --model NAME`, or set DECK_ASK_ENDPOINT and DECK_ASK_MODEL; "
-    f"for {', '.join(PROVIDERS)}, give --provider and --api-key instead of --endpoint"
+    f"for {', '.join(PROVIDERS)}, give --provider instead of --endpoint, and --api-key"
 )
 NO_MODEL = f"no model is set up: {HOW_TO_SET_UP}"
 

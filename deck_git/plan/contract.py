@@ -13,8 +13,8 @@ from deck_git.deck.workflow import Workflow
 from deck_git.lint.analysis import Analysis
 from deck_git.lint.judge import Demand
 from deck_git.lint.rules import Problem
-from deck_git.plan.plan import FamilyCheck, HostsCheck, Plan, StepCheck
-from deck_git.plan.scope import allows, changed_files, is_component, renamed, workflow_files
+from deck_git.plan.plan import FamilyCheck, HostsCheck, Plan, PlannedFile, StepCheck
+from deck_git.plan.scope import allows, alternatives, changed_files, is_component, stand_ins, workflow_files
 from deck_git.plan.stored import FOLDER
 from deck_git.snapshot import Snapshot
 
@@ -40,17 +40,18 @@ def _breaches(plan: Plan, base: Snapshot | None, analysis: Analysis) -> Iterator
         yield from (_unplanned(analysis, path) for path in changed)
         return
     added = set(workspace.files).difference(workflow_files(base, workspace.root)) if base else set()
-    names = renamed(plan, added)
-    planned = {workspace.path(names.get(file.path, file.path)) for file in plan.files}
+    others = [*stand_ins(plan, added), *alternatives(plan, added).intersection(changed)]
+    needed = [file for file in plan.files if not (file.renamable and others)]
+    planned = {workspace.path(path) for path in (*others, *(file.path for file in needed))}
     for question in plan.open_questions:
         message = f"the plan's question {question.id} is open: {question.question}"
         yield Problem(_top_of(analysis, FOLDER), message, "answer it first", cause=question.id, rule="plan-open")
-    yield from _files(plan, analysis, names)
+    yield from _files(needed, analysis)
     yield from (_unplanned(analysis, path) for path in changed if not allows(plan, path, added))
     yield from _stray_components(plan, analysis, added)
     # A plan that names only variables or files of no workflow speaks of all the scenarios.
     walks = [walk for walk in analysis.dry_run.scenarios if not planned.isdisjoint(_parts(walk.workflow))]
-    if walks or not any(file.action == "create" for file in plan.files):
+    if walks or not any(file.action == "create" for file in needed):
         yield from _promises(plan, analysis, walks or analysis.dry_run.scenarios)
 
 
@@ -63,9 +64,9 @@ def _parts(workflow: Workflow) -> set[str]:
     return {workflow.document.path, *(via.component.document.path for via in workflow.imports if via.component)}
 
 
-def _files(plan: Plan, analysis: Analysis, names: dict[str, str]) -> Iterator[Problem]:
-    for file in plan.files:
-        exists = names.get(file.path, file.path) in analysis.workspace.files
+def _files(needed: list[PlannedFile], analysis: Analysis) -> Iterator[Problem]:
+    for file in needed:
+        exists = file.path in analysis.workspace.files
         if exists == (file.action == "delete"):
             message = f"the plan {file.action}s {file.path}, which " + ("is still there" if exists else "is missing")
             hint = f"{'delete' if exists else 'write'} it, or revise the plan"

@@ -64,6 +64,7 @@ class PlannedFile(_Part):
     action: Action
     purpose: str = ""
     renamable: bool = False  # nobody chose this new scenario's name, so another will do
+    instead: tuple[WorkflowPath, ...] = ()  # nobody asked for a new scenario, so a change to these will do too
 
 
 class Phase(_Part):

@@ -38,16 +38,21 @@ def _content(snapshot: Snapshot, path: str) -> bytes | str | None:
     return content and content.replace(b"\r\n", b"\n")
 
 
-def renamed(plan: Plan, added: Collection[str]) -> dict[str, str]:
-    """For each planned scenario that was added under another name, that name."""
+def stand_ins(plan: Plan, added: Collection[str]) -> list[str]:
+    """The scenarios that were added in place of a renamable one. A cluster may take one for each of its roles."""
     planned = {file.path for file in plan.files}
     absent = [file.path for file in plan.files if file.renamable and file.path not in added]
     others = [path for path in sorted(added) if is_scenario(path) and path not in planned]
-    return dict(zip(absent, others, strict=False)) if len(others) <= len(absent) else {}
+    return others if len(others) <= len(absent) * max(1, len({phase.role for phase in plan.phases})) else []
+
+
+def alternatives(plan: Plan, added: Collection[str]) -> set[str]:
+    """The files that may change for as long as no scenario is added."""
+    return set() if any(map(is_scenario, added)) else {path for file in plan.files for path in file.instead}
 
 
 def allows(plan: Plan, path: str, added: Collection[str]) -> bool:
     """Whether a change that adds these files may touch this one."""
-    if path in plan.companions or any(file.path == path for file in plan.files):
+    if path in (*plan.companions, *(file.path for file in plan.files), *alternatives(plan, added)):
         return True
-    return path in added and (is_component(path) or path in renamed(plan, added).values())
+    return path in added and (is_component(path) or path in stand_ins(plan, added))

@@ -64,6 +64,8 @@ def _action(file: PlannedFile) -> str:
 
 
 def _beside_files(plan: Plan, quote: Callable[[str], str]) -> Iterator[str]:
+    for file in (file for file in plan.files if file.instead):
+        yield f"Or, with no new scenario, change any of: {', '.join(map(quote, file.instead))}."
     yield f"May also change: {', '.join([*map(quote, plan.companions), f'new files in {quote(COMPONENTS)}'])}."
     if plan.reuse:
         yield f"May be worth importing: {', '.join(map(quote, plan.reuse))}."

@@ -35,3 +35,9 @@ def test_an_unusable_reply_gives_the_plan_that_code_makes(model_server, reply):
     planned = make_plan(SITE, "a scenario named ntp", model_at(model_server))
     assert planned.plan == make_plan(SITE, "a scenario named ntp", None).plan
     assert "no usable plan" in planned.notice
+
+
+def test_a_scenario_that_code_made_up_gives_way_to_the_models_edit(model_server):
+    model_server.script(proposal("workflows/vars.yaml"))
+    plan = make_plan(SITE, "add socat to the packages", model_at(model_server)).plan
+    assert [(file.path, file.action) for file in plan.files] == [("workflows/vars.yaml", "update")]

@@ -19,6 +19,10 @@ from tests.ask.sites import subject
         ("single-node kubeadm on rhel9", "draft"),
         ("chrony 설치해줘", "draft"),
         ("add a step to other.yaml", "refine"),
+        ("I need a scenario that installs chrony", "draft"),
+        ("write a plan file to /etc/plan", "draft"),
+        ("in the apply scenario, wait for port 22", "refine"),
+        ("In Deck, what is a phase", "question"),
         ("chrony", None),
     ],
 )

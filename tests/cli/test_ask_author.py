@@ -43,6 +43,7 @@ def test_a_sloppy_model_gets_the_findings_and_mends_them(site, model_server):
     mend = call("file_edit", path=NTP, old_string="Directoy", new_string="Directory")
     model_server.script("Sure!", call("shell", command="ls"), write(content=BROKEN), FINISH, mend, FINISH)
     result = printed(site.deck_git(*CREATE_NTP, "--merge", "--format", "json", env=model_server.env))
+    assert [request.body.get("tool_choice") for request in model_server.requests[:3]] == [None, "required", None]
     assert "did you mean EnsureDirectory" in model_server.requests[3].last
     assert (result["merged"], result["spent"]["failed_validations"]) == (True, 1)
     assert site.read(NTP) == scenario("ntp-dir")
@@ -186,3 +187,18 @@ def test_a_promised_step_must_be_there_before_finish(repo, model_server):
     done = repo.deck_git("ask", "--create", "air-gapped rhel9 single-node kubeadm workflow", env=model_server.env)
     assert done.returncode != 0
     assert "plan-step" in model_server.requests[2].last
+
+
+def test_a_request_that_names_nothing_may_be_met_by_a_variable(site, model_server):
+    model_server.script(write(VARS, "dataDir: /srv\n"), FINISH)
+    done = site.deck_git("ask", "--merge", "use /srv for everything", env=model_server.env)
+    assert (done.returncode, site.read(VARS)) == (0, "dataDir: /srv\n"), done.stderr
+
+
+def test_a_key_in_use_is_kept_out_of_the_plan_the_branch_and_the_commit(site, model_server):
+    model_server.script(write(), FINISH)
+    env = model_server.env | {"DECK_ASK_API_KEY": "plum7tree"}
+    done = site.deck_git("ask", "--create", "plum7tree in a scenario named ntp", env=env)
+    planned = site.deck_git("ask", "plan", "mention plum7tree", env=env)
+    assert (done.returncode, planned.returncode) == (0, 0)
+    assert "plum7tree" not in done.stdout + planned.stdout + site.git("log", "--all", "--decorate")

@@ -87,3 +87,17 @@ def test_a_promised_step_must_run_on_enough_hosts_of_the_plans_family():
 def test_a_promised_download_is_looked_for_in_prepare():
     checks = [{"type": "step", "kind": "DownloadImage"}]
     assert breaches({NEW: scenario("ntp")}, checks=checks) == [("plan-step", "workflows/prepare.yaml")]
+
+
+def test_a_cluster_may_have_a_scenario_for_each_role():
+    files = [{"path": NEW, "action": "create", "renamable": True}]
+    phases = [{"role": role, "name": "all"} for role in ("control-plane", "worker")]
+    written = {f"workflows/scenarios/{name}.yaml": scenario(name) for name in ("cp", "worker")}
+    assert breaches(written, files=files, phases=phases) == []
+
+
+def test_an_alternative_may_change_in_place_of_a_new_scenario_and_not_beside_it():
+    files = [{"path": NEW, "action": "create", "renamable": True, "instead": [COMPONENT]}]
+    assert breaches({}, files=files) == [("plan-file", NEW)]
+    assert breaches({COMPONENT: component("other")}, files=files) == []
+    assert breaches({COMPONENT: component("other"), NEW: scenario("ntp")}, files=files) == [("plan-scope", COMPONENT)]

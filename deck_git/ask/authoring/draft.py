@@ -1,11 +1,13 @@
 """The candidate while it is being written. It lives in memory, and nothing here touches a disk."""
 
 import re
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 
 from deck_git.agent.placeholders import Placeholders
 from deck_git.agent.tools import ToolError
 from deck_git.ask.authoring import guards
+from deck_git.ask.authoring.masked import Masked, masked_file
 from deck_git.ask.reading import inside_workspace, text_document
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import VARS
@@ -29,7 +31,8 @@ class Draft:
         self._planned_on, self._secrets = planned_on, secrets
         self._scaffold = {VARS: MINIMAL[VARS]} if start.empty else {}
         self._placeholder: str | None = None
-        self._judged: tuple[dict[str, bytes | None], Verdict] | None = None
+        self._masked = partial(Masked, mask=cache(partial(masked_file, secrets.mask)))
+        self._judged: tuple[dict[str, bytes | None], dict[str, Verdict]] = {}, {}
 
     @property
     def files(self) -> dict[str, bytes | None]:
@@ -44,17 +47,28 @@ class Draft:
     @property
     def verdict(self) -> Verdict:
         """Always of the files as they are now."""
-        if self._judged is None or self._judged[0] != self.files:
-            self._judged = self.files, self._judge(self.present.snapshot)
-        return self._judged[1]
+        return self._current("real", lambda snapshot: snapshot)
+
+    @property
+    def shown_verdict(self) -> Verdict:
+        """What a model may be told: the same, of files that hold no secret."""
+        return self._current("shown", self._masked)
 
     @cached_property
     def first_verdict(self) -> Verdict:
-        return self._judge(self.start.snapshot)
+        """As it may be shown, before any change."""
+        return self._judge(self.start.snapshot, self._masked)
 
-    def _judge(self, snapshot: Snapshot) -> Verdict:
-        options = Options(rules_from_base=self._base is not None)
-        return judge(snapshot, [self.start.root], options, self._base, contract(self.plan, self._planned_on))
+    def _current(self, name: str, view: Callable[[Snapshot], Snapshot]) -> Verdict:
+        if self._judged[0] != self.files:
+            self._judged = self.files, {}
+        if name not in self._judged[1]:
+            self._judged[1][name] = self._judge(self.present.snapshot, view)
+        return self._judged[1][name]
+
+    def _judge(self, snapshot: Snapshot, view: Callable[[Snapshot], Snapshot]) -> Verdict:
+        options, base = Options(rules_from_base=self._base is not None), self._base and view(self._base)
+        return judge(view(snapshot), [self.start.root], options, base, contract(self.plan, view(self._planned_on)))
 
     def init(self) -> str:
         """Write the least scenario that passes, where the plan wants one."""
@@ -118,6 +132,7 @@ class Draft:
         original = self.start.document(path)
         text = self._secrets.restore(path, masked, (current or original.text) if original else current)
         guards.no_new_ignores(original.text if original else "", text)
+        guards.nothing_hidden(original.text if original else "", text)
         content = original.encode(text) if original else text.encode()
         guards.within_size(path, content)
         if self._placeholder and (path == self._placeholder or self._replaces_placeholder(path)):

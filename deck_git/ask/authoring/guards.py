@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from deck_git.agent.tools import FailedValidationError, ToolError
+from deck_git.agent.untrusted import visible
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import COMPONENTS, SETTINGS, WORKFLOWS
 from deck_git.deck.spelling import listed
@@ -62,6 +63,12 @@ def no_new_ignores(before: str, after: str) -> None:
         raise ToolError("refused: only a person may add or change a deck-git ignore comment; mend the finding instead")
 
 
+def nothing_hidden(before: str, after: str) -> None:
+    """The joiner and the selector that emoji need hide nothing."""
+    if hidden := set(after) - set(visible(after)) - set(before) - set("\r\u200d\ufe0f"):
+        raise ToolError(f"refused: a reviewer could not see U+{ord(min(hidden)):04X}; leave it out, or escape it")
+
+
 def nothing_loosened(verdict: Verdict, already: Collection[str]) -> None:
     """Catches an old ignore comment that was moved onto something else."""
     if len(verdict.loosened) > len(already):
@@ -76,5 +83,7 @@ def something_changed(changed: Collection[str]) -> None:
 
 
 def gate_passes(verdict: Verdict, report: str) -> None:
+    """`report` is empty if the files that the model sees show no fault."""
     if not verdict.passed:
-        raise FailedValidationError(report)
+        rule = verdict.blocking[0].rule
+        raise FailedValidationError(report or f"The gate refuses by its rule {rule}, over text that you may not see.")

@@ -50,6 +50,8 @@ _CLUSTER_KINDS = (
 
 def plan_block(plan: Plan) -> Block:
     lines = [f"You must {file.action} {file.path}: {file.purpose}" for file in plan.files]
+    for file in (file for file in plan.files if file.instead):
+        lines.append(f"If the request is about what is there, add no scenario, and change: {', '.join(file.instead)}")
     lines.append(f"You may also write: {', '.join([*plan.companions, f'new files in {COMPONENTS}/ that you import'])}")
     lines += [f"Components that may do a part of it: {', '.join(plan.reuse)}"] if plan.reuse else []
     lines += [plan.summary] if plan.summary else []

@@ -10,7 +10,7 @@ from deck_git.ask.authoring import guards
 from deck_git.ask.authoring.draft import Draft
 from deck_git.ask.briefing import findings_text
 from deck_git.deck.catalog import KINDS
-from deck_git.lint.finding import Finding, Severity, Stage
+from deck_git.lint.finding import Finding, Severity, Stage, Verdict
 from deck_git.report.kinds import kind_as_text
 
 _MOST_SCHEMAS = 3
@@ -78,7 +78,7 @@ class Writer:
             Tool("file_write", FileWrite, self._write),
             Tool("file_edit", FileEdit, self._edit),
             Tool("file_delete", FileDelete, lambda call: self._after(f"Deleted {draft.delete(call.path)}.")),
-            Tool("validate", Validate, lambda _: self._validate()),
+            Tool("validate", Validate, self._validate),
             Tool("finish", Finish, self._finish),
             Tool("ask_user", AskUser, lambda call: Done(Ended(question=call.question))),
         ]
@@ -102,25 +102,27 @@ class Writer:
 
     def _after(self, done: str) -> str:
         """While planned files are yet to be written, saying so is of more use than a refusal."""
-        blocking = self._draft.verdict.blocking
+        blocking = self._draft.shown_verdict.blocking
         if blocking and all(finding.rule in _UNFINISHED for finding in blocking):
             return f"{done} No fault so far. Still to do: {'; '.join(finding.message for finding in blocking)}."
         return f"{done} {self._report()}"
 
-    def _validate(self) -> str:
-        report = self._report()
-        guards.gate_passes(self._draft.verdict, report)
-        if self._draft.verdict.loosened:
-            guards.nothing_loosened(self._draft.verdict, self._draft.first_verdict.loosened)
-        return report
+    def _validate(self, _: Validate) -> str:
+        self._require_pass(self._draft.shown_verdict)
+        return self._report()
+
+    def _require_pass(self, verdict: Verdict) -> None:
+        guards.gate_passes(verdict, self._report() if self._draft.shown_verdict.blocking else "")
+        if verdict.loosened:
+            guards.nothing_loosened(verdict, self._draft.first_verdict.loosened)
 
     def _finish(self, call: Finish) -> Done[Ended]:
         guards.something_changed(self._draft.files)
-        self._validate()
+        self._require_pass(self._draft.verdict)
         return Done(Ended(summary=call.summary))
 
     def _report(self) -> str:
-        verdict, root = self._draft.verdict, self._draft.start.root
+        verdict, root = self._draft.shown_verdict, self._draft.start.root
         if blocking := verdict.blocking:
             return "\n\n".join(["The gate refuses:", findings_text(blocking, root), *self._schemas(blocking)])
         if not self._draft.written:
@@ -131,7 +133,7 @@ class Writer:
         return "The gate passes. If the request is met in full, call finish."
 
     def _new_advice(self) -> list[Finding]:
-        advice = [finding for finding in self._draft.verdict.findings if finding.severity is Severity.ADVISORY]
+        advice = [finding for finding in self._draft.shown_verdict.findings if finding.severity is Severity.ADVISORY]
         old = {(each.rule, each.path, each.step) for each in self._draft.first_verdict.findings} if advice else ()
         return [each for each in advice if (each.rule, each.path, each.step) not in old]
 

@@ -15,10 +15,19 @@ Facts = Mapping[str, str]
 
 _KUBERNETES = r"kubeadm|kubernetes|k8s|쿠버네티스"
 _BUILD = r"bootstraps?|init(?:iali[sz]es?)?|sets? ?up|installs?|builds?|deploys?|provisions?|creates?|brings? up"
+# Words that may describe a Kubernetes cluster. "A Redis cluster" is another thing.
+_DESCRIBED = (
+    r"(?:(?:an?|new|small|minimal|simple|basic|test|lab|production|grade|offline|air|gapped|airgapped|single|multi|ha|highly"
+    r"|high|availab\w+|v?\d[\w.]*|one|two|three|four|five|six|seven|nodes?|control|planes?|masters?|workers?|and"
+    rf"|(?:rhel|rocky|alma|centos|ubuntu|debian)[\w.]*|{_KUBERNETES}),?[\s-]+){{0,10}}"
+)
 _CLUSTER = (
-    rf"(?:{_KUBERNETES})\s*(?:v?[\d.]+\s*)?(?:cluster|클러스터|init\b|bootstrap|구축)|kubeadm\s*(?:workflow|scenario|워크플로)"
-    rf"|\b(?:{_BUILD})\s+(?:(?!on|for|in|to|of|the\b)[\w.-]+\s+){{0,4}}cluster\b(?![ -]?(?:config|dir|file|user|name))"
-    rf"|\b(?:{_BUILD})\s+(?:kubernetes|k8s)\s*(?:$|[.,]|(?:on|with|using|for|v?\d)\b)|클러스터\S*\s*(?:구축|구성|설치)"
+    rf"(?:{_KUBERNETES})\s*(?:v?[\d.]+\s*)?(?:cluster|클러스터|init\b|bootstrap|구축)"
+    r"|kubeadm\s*(?:workflow|scenario|워크플로)(?!\s+(?:that|which|to|for)\s+(?:reset|upgrad|join|renew|check|verif))"
+    rf"|(?:^|\b(?:{_BUILD}|make|plan|need|want|(?:scenario|workflow) for)\s+){_DESCRIBED}"
+    r"cluster\b(?![ -]?(?:config|dir|file|user|name|wide|role|health|check|status))"
+    rf"|\b(?:{_BUILD})\s+(?:kubernetes|k8s)\s*(?:$|[.,]|(?:on|with|using|for|v?\d)\b)"
+    r"|클러스터를?\s*(?:구축|구성|설치|만들)|노드\s*클러스터(?![에의])"
 )
 # Work on a cluster that is there already: "on the cluster", "upgrade the cluster".
 _UPKEEP = (

@@ -5,15 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import count
 
-from deck_git.ask.preflight.names import (
-    FLAGS,
-    changes_hosts,
-    describing_word,
-    hinted_files,
-    named_files,
-    new_name,
-    removes,
-)
+from deck_git.ask.preflight.hints import CHANGE, changes_hosts, faulty_files, hinted_files, related_files
+from deck_git.ask.preflight.names import FLAGS, LEAD_IN, describing_word, named_files, new_name, removes
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import PREPARE, SCENARIOS, VARS
 from deck_git.plan.plan import Action, PlannedFile, Question, is_workflow_path, is_yaml
@@ -22,9 +15,8 @@ from deck_git.plan.scope import is_component, is_scenario
 WHICH_FILE = "target.file"
 
 _EXISTING = r"\b(?:the|this|that|our|existing)\s+(?:\w+\s+)?(?:scenario|workflow|component|step)s?\b|기존"
-_CHANGES = (
-    r"^\s*(?:please\s+)?(?:change|update|modify|edit|fix|bump|refactor|rename|remove|delete|move)\b|수정|변경|바꿔"
-)
+_CHANGES = rf"{CHANGE}\b|수정|변경|바꿔|올려"
+_ADDS_STEP = rf"{LEAD_IN}(?:add|insert|append)\s+(?:[\w-]+\s+){{0,3}}steps?\b|(?:단계|스텝)[을를]?\s*추가"
 _NEW_SCENARIO = (
     r"\b(?:a|an|new)\s+(?:(?!(?:to|in|into|from|of|the)\b)[\w-]+\s+){0,3}(?:scenario|workflow)\b|새\s*시나리오"
 )
@@ -53,7 +45,9 @@ def intent_of(request: str, subject: Subject) -> Intent:
     changes = re.search(_CHANGES, request, FLAGS)
     there = any(path in subject.files and (changes or path not in (VARS, PREPARE)) for path in named)
     hinted = changes and (hinted_files(request, subject) or re.search(_EXISTING, request, FLAGS))
-    return Intent.EDIT if there or hinted or changes_hosts(request, subject) else Intent.CREATE
+    adds_step = subject.workspace.scenarios and re.search(_ADDS_STEP, request, FLAGS)
+    edits = there or hinted or adds_step or changes_hosts(request, subject) or faulty_files(request, subject)
+    return Intent.EDIT if edits else Intent.CREATE
 
 
 def planned_files(request: str, subject: Subject, intent: Intent, anchor: str | None) -> list[PlannedFile]:
@@ -66,7 +60,9 @@ def planned_files(request: str, subject: Subject, intent: Intent, anchor: str | 
     if anchor and is_workflow_path(anchor):
         named.insert(0, anchor)
     choices = _choices(request, subject)
-    return files_for(request, subject, named or (choices if len(choices) == 1 else []))
+    return files_for(
+        request, subject, named or faulty_files(request, subject) or (choices if len(choices) == 1 else [])
+    )
 
 
 def files_for(request: str, subject: Subject, paths: Sequence[str]) -> list[PlannedFile]:
@@ -127,6 +123,26 @@ def _choices(request: str, subject: Subject) -> list[str]:
 
 def which_file(request: str, subject: Subject) -> Question:
     return Question(id=WHICH_FILE, question="Which file should change?", options=tuple(_choices(request, subject)))
+
+
+def with_alternatives(file: PlannedFile, request: str, subject: Subject) -> PlannedFile:
+    """A request that speaks of no scenario, such as "add socat to the packages", may be about what is there."""
+    if not file.renamable or subject.empty or re.search(r"scenario|workflow|시나리오|워크플로", request, FLAGS):
+        return file
+    paths = dict.fromkeys((*related_files(request, subject), VARS, *companions(subject, [VARS])))
+    return file.model_copy(update={"instead": tuple(path for path in paths if path in subject.files)})
+
+
+def also_meant(request: str, subject: Subject, files: Sequence[PlannedFile]) -> list[str]:
+    """Companions that only the wording gives: what reads a variable, or imports a component that is split."""
+    paths = {file.path for file in files}
+    if any(map(is_scenario, paths)):
+        return []
+    if re.search(r"\b(?:split|extract)\b|분리|나눠", request, FLAGS):
+        importers = (each for each in subject.workspace.scenarios if not paths.isdisjoint(subject.imported_by(each)))
+        return [path for each in importers if is_workflow_path(path := subject.name(each.document.path))]
+    is_named = any(path in subject.files for path in named_files(request, subject))
+    return [] if is_named and not re.search(r"\brename\b|이름", request, FLAGS) else related_files(request, subject)
 
 
 def companions(subject: Subject, anchors: Sequence[str], deleted: Sequence[str] = ()) -> tuple[str, ...]:

@@ -6,14 +6,17 @@ from collections.abc import Iterable
 
 from deck_git.ask.subject import Subject
 from deck_git.deck.layout import COMPONENTS, PREPARE, SCENARIOS, VARS, WORKFLOWS, YAML_SUFFIXES
-from deck_git.deck.values import leaves
 from deck_git.plan.plan import is_workflow_path, is_yaml
 from deck_git.plan.scope import is_component, is_scenario
 
 # With ASCII's idea of a word, a Korean particle that touches a name is not part of it.
 FLAGS = re.IGNORECASE | re.ASCII
+# What may stand before a request's verb.
+LEAD_IN = (
+    r"^\s*(?:(?:please|(?:can|could|would) you|(?:i|we)(?: want|'d like| would like| need)(?: you)? to"
+    r"|in (?:the )?(?:(?:scenario|component) \S+|\S+(?: scenario,?| component,?)?))\s+){0,4}"
+)
 
-_MOST_VALUES = 20
 _NAME = r"[a-z0-9](?:[\w./-]{0,80}[a-z0-9])?"
 _START = r"(?<![\w./-])"
 _FILE = rf"{_START}(?:\./)?({_NAME}\.ya?ml)(?![\w/-]|\.\w)"
@@ -29,6 +32,11 @@ _NOT_A_NAME = (
     r"cluster|ha|\w+-node|(?:rhel|ubuntu|debian|rocky)[\d.]*|\d+"
 )
 _A_VERB = r"[a-z]{2,}ing|(?:create|install|write|make|set|run|add|load|start|enable|disable|use|fail|check)s"
+_LOOSE_NAMES = (
+    rf"^(?:create|add|write)\s+{_FILE}",
+    rf"\bworkflow\s+(?!(?:{_A_VERB})\b)({_NAME})",
+    rf"\.ya?ml,?\s+{_CALLED}",
+)
 
 
 def named_files(request: str, subject: Subject) -> list[str]:
@@ -37,10 +45,10 @@ def named_files(request: str, subject: Subject) -> list[str]:
     for folder, noun in _NOUNS.items():
         found += _beside(noun, folder, request, subject)
     # A name with a hyphen is no plain word. Where a scenario and a component share one, the scenario is meant.
-    taken = {_stem(path) for _, path in found}
-    stems = {_stem(path): path for path in subject.files if is_scenario(path) or is_component(path)}
+    taken = {stem_of(path) for _, path in found}
+    stems = {stem_of(path): path for path in subject.files if is_scenario(path) or is_component(path)}
     for stem, path in stems.items():
-        if "-" in stem and stem not in taken and (match := _word(stem, request)):
+        if "-" in stem and stem not in taken and (match := word_in(stem, request)):
             found.append((match.start(), path))
     return list(dict.fromkeys(path for _, path in sorted(found) if is_workflow_path(path)))
 
@@ -63,6 +71,8 @@ def _beside(noun: str, folder: str, request: str, subject: Subject) -> Iterable[
     if folder == SCENARIOS:
         certain += [rf"\b(?:name|call) it\s+[`'\"]?({_NAME})", rf"시나리오\s*이름은\s*[`'\"]?({_NAME})"]
     certain.append(rf"{noun}\s*[:,(]\s*({_NAME})\s*(?:[,)]|\.?$)")
+    two = rf"\b(?:add|create|write)\s+(?:two\s+)?{noun}s,?\s+(?:named\s+|called\s+)?"
+    certain += [rf"{two}({_NAME})\s+and\s+{_NAME}", rf"{two}{_NAME}\s+and\s+({_NAME})"]
     found = [match for pattern in certain for match in re.finditer(pattern, request, FLAGS)]
     # "The upgrade scenario" names a file that is there, but "a time sync scenario" only describes one.
     before = (match for match in _words_before(noun, request) if not _overlaps(match, found))
@@ -80,9 +90,11 @@ def _words_before(noun: str, request: str) -> Iterable[re.Match[str]]:
 
 
 def describing_word(request: str) -> str | None:
-    """The `ntp` of "an ntp scenario"."""
-    words = (match[1].lower() for match in _words_before(_NOUNS[SCENARIOS], request))
-    return next((word for word in words if re.fullmatch(r"[a-z0-9-]+", word)), None)
+    """What a new scenario is likely to be called: the `ntp` of "an ntp scenario", or of "create ntp.yaml"."""
+    before = _words_before(_NOUNS[SCENARIOS], request)
+    loose = (match for pattern in _LOOSE_NAMES for match in re.finditer(pattern, request, FLAGS))
+    words = (re.sub(r"\.ya?ml$", "", match[1].lower()) for match in (*before, *loose))
+    return next((word for word in words if re.fullmatch(r"[a-z0-9-]+", word) and _is_name(word)), None)
 
 
 def _is_name(word: str) -> bool:
@@ -101,42 +113,11 @@ def _in_folder(folder: str, name: str, subject: Subject) -> str:
     return min(known, key=len, default=f"{folder}/{name if is_yaml(name) else f'{name}.yaml'}")
 
 
-def hinted_files(request: str, subject: Subject) -> list[str]:
-    """The files that hold what a request speaks of. The surest kind of hint that matches decides."""
-    workspace = subject.workspace
-    values = set(re.findall(r"(?<![\w./-])(?:/[\w./-]*\w|v?\d+(?:\.\d+){2,3})", request, FLAGS)[:_MOST_VALUES])
-    tiers = (
-        [VARS] * changes_hosts(request, subject),
-        [subject.name(step.place.document.path) for step in workspace.steps if step.id and _word(step.id, request)],
-        [VARS] * _names_variable(request, subject),
-        [path for path in subject.files if (is_scenario(path) or is_component(path)) and _word(_stem(path), request)],
-        [subject.name(each.path) for each in workspace.documents if any(value in each.text for value in values)],
-    )
-    return list(dict.fromkeys(next(filter(None, tiers), [])))
-
-
-def changes_hosts(request: str, subject: Subject) -> bool:
-    """Whether it adds or removes a host, as "add worker-3" does where there is a worker-2."""
-    stems = {re.escape(name.rstrip("0123456789-")) for name in subject.workspace.variables.hosts[1:]}
-    host = rf"(?:(?:host|node)\s+\S*\d|(?:{'|'.join(stems)})-?\d+\b)"
-    wording = rf"^\s*(?:add|remove)\s+(?:(?:an?|the|new|host|node|worker)\s+){{0,3}}{host}|{host}.{{0,40}}[을를]\s*추가"
-    return bool(stems and re.search(wording, request, FLAGS))
-
-
-def _names_variable(request: str, subject: Subject) -> bool:
-    """`kubernetesVersion` and `kubernetes.version` are both named by "the Kubernetes version"."""
-    variables = subject.workspace.variables
-    paths = {path for layer in (variables.shared, *variables.own) for path, _ in leaves(layer)}
-    names = {" ".join(key for key in path if isinstance(key, str)) for path in paths}
-    spelt = [re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*", name) for name in names]
-    return any(len(words) > 1 and re.search(rf"\b{'[ ._-]?'.join(words)}\b", request, FLAGS) for words in spelt)
-
-
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def _word(word: str, request: str) -> re.Match[str] | None:
+def word_in(word: str, request: str) -> re.Match[str] | None:
     if word.lower() not in request.lower():  # far quicker than a pattern for each of thousands of steps
         return None
     return re.search(rf"{_START}{re.escape(word)}(?![\w/-]|\.\w)", request, FLAGS)
@@ -145,7 +126,7 @@ def _word(word: str, request: str) -> re.Match[str] | None:
 def removes(request: str, path: str) -> bool:
     """Whether a request deletes or renames this file itself, and not a part of it."""
     noun = r"(?:scenario|component|workflow|file|시나리오|컴포넌트|파일)"
-    name = rf"[`'\"]?(?:[\w.-]+/)*{re.escape(_stem(path))}(?:\.ya?ml)?[`'\"]?"
+    name = rf"[`'\"]?(?:[\w.-]+/)*{re.escape(stem_of(path))}(?:\.ya?ml)?[`'\"]?"
     whole = rf"(?:the\s+)?(?:(?:old|unused|obsolete)\s+)?(?:{noun}\s+)?{name}(?:\s*{noun})?"
     english = rf"\b(?:delete|remove|drop|rename)\s+{whole}\s*(?:$|[,;:]|\.(?!\w)|(?:and|to|as|since|because)\b)"
     return bool(re.search(rf"{english}|{_START}{whole}\s*[을를]?\s*(?:삭제|제거|지워)", request, FLAGS))
@@ -156,5 +137,5 @@ def new_name(request: str, path: str) -> str | None:
     match = re.search(rf"\brename\b.{{1,200}}?\s(?:to|as)\s+[`'\"]?({_NAME})", request, FLAGS)
     if not match or not removes(request, path):
         return None
-    renamed = f"{posixpath.dirname(path)}/{_stem(match[1]) if is_yaml(match[1]) else match[1]}.yaml"
+    renamed = f"{posixpath.dirname(path)}/{stem_of(match[1]) if is_yaml(match[1]) else match[1]}.yaml"
     return match[1] if is_workflow_path(match[1]) else renamed if is_workflow_path(renamed) else None

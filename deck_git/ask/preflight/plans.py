@@ -6,7 +6,17 @@ from typing import TypeVar
 
 from deck_git.agent.untrusted import request_block, visible
 from deck_git.ask.preflight import cluster
-from deck_git.ask.preflight.files import WHICH_FILE, Intent, companions, files_for, intent_of, planned_files, which_file
+from deck_git.ask.preflight.files import (
+    WHICH_FILE,
+    Intent,
+    also_meant,
+    companions,
+    files_for,
+    intent_of,
+    planned_files,
+    which_file,
+    with_alternatives,
+)
 from deck_git.ask.preflight.names import named_files
 from deck_git.ask.subject import Anchor, Subject
 from deck_git.ask.suggest import shortlist
@@ -25,15 +35,18 @@ _SECRET_REMOVED = f"{HIDDEN} in the request stands for a secret, which is in no 
 def code_plan(subject: Subject, request: str, intent: Intent | None = None, anchor: Anchor | None = None) -> Plan:
     """Needs no model. Without `intent`, the wording decides whether something is created or edited."""
     request = _cleaned(subject, request)
-    intent = intent or (Intent.EDIT if anchor else intent_of(request, subject))
-    files = planned_files(request, subject, intent, anchor.path if anchor else None)
+    for_cluster = cluster.builds_cluster(request)
+    meant = intent or (Intent.EDIT if anchor else intent_of(request, subject))
+    files = planned_files(request, subject, meant, anchor.path if anchor else None)
+    if not (intent or for_cluster):
+        files = [with_alternatives(file, request, subject) for file in files]
     plan = Plan(version=1, request=request, workspace=subject.root, reuse=_reusable(subject, request))
     if HIDDEN in request:
         plan = plan.changed(assumptions=[_SECRET_REMOVED])
     if not files:
         return plan.changed(questions=[which_file(request, subject)])
-    plan = with_files(plan, subject, files)
-    if any(file.action == "create" and is_scenario(file.path) for file in files) and cluster.builds_cluster(request):
+    plan = with_files(plan.changed(companions=also_meant(request, subject, files)), subject, files)
+    if for_cluster and any(map(_is_new_scenario, files)):
         return _with_facts(plan, _overridden(cluster.facts_of(subject), cluster.facts_in(request)))
     return plan
 
@@ -144,7 +157,7 @@ def _with_facts(plan: Plan, facts: Mapping[str, str]) -> Plan:
     return plan.changed(
         facts=facts,
         questions=[*answered, *cluster.questions(facts)],
-        phases=new.phases if plan.phases == old.phases or new.phases != old.phases else plan.phases,
+        phases=new.phases if new.phases != old.phases else plan.phases,
         assumptions=_swapped(plan.assumptions, old.assumptions, new.assumptions),
         checks=_swapped(plan.checks, old.checks, new.checks),
     )

@@ -4,7 +4,7 @@ from deck_git.ask.preflight.files import Intent
 from deck_git.ask.preflight.plans import amend, answer, code_plan, is_large
 from deck_git.errors import DeckGitError
 from tests.ask.sites import FILES, NTP, OTHER, subject
-from tests.workflows import COMPONENT, SCENARIO, VARS, workspace
+from tests.workflows import COMPONENT, SCENARIO, VARS, scenario, workspace
 
 SITE, EMPTY = subject(), subject({})
 FLEET = subject(FILES | {VARS: "all: {dataDir: /a}\nhosts: {cp-1: {role: control-plane}, worker-1: {role: worker}}\n"})
@@ -24,6 +24,9 @@ def asked(plan):
     [
         ("Add a scenario named ntp that writes /etc/chrony.conf", {NTP: "create"}),
         ("create scenario ntp, which writes /etc/app/config.yaml", {NTP: "create"}),
+        ("create ntp.yaml that installs chrony", {NTP: "create"}),
+        ("create a workflow ntp that installs chrony", {NTP: "create"}),
+        ("add scenarios ntp and dns", {NTP: "create", "workflows/scenarios/dns.yaml": "create"}),
         ("New scenario: ntp", {NTP: "create"}),
         ("Add an NTP scenario", {NTP: "create"}),
         ("ntp 시나리오를 만들어줘", {NTP: "create"}),
@@ -86,6 +89,12 @@ def test_a_plan_points_to_the_component_that_does_it_already():
         ("install kubernetes on three nodes with ubuntu22.04", [ROLES], True),
         ("HA kubernetes on rocky9", [COUNT, ROLES], True),
         ("마스터 1대, 워커 노드 2대로 쿠버네티스 클러스터 구축해줘", [FAMILY], True),
+        ("3-node cluster on Ubuntu", [ROLES], True),
+        ("3노드 클러스터 만들어줘", [ROLES, FAMILY], True),
+        ("create a redis cluster", [], False),
+        ("write a motd on a 3-node cluster", [], False),
+        ("클러스터에 설치할 chrony", [], False),
+        ("add a kubeadm scenario that resets a node", [], False),
         ("load the kernel modules for kubernetes", [], False),
         ("install the kubeadm binary", [], False),
         ("write a motd on the kubernetes cluster nodes", [], False),
@@ -139,3 +148,44 @@ def test_a_revision_adds_the_files_that_it_names():
 def test_a_plan_holds_no_secret_and_no_hidden_text():
     plan = code_plan(SITE, "log in with password=hunter2-x9 \u202eand {{ .vars.x }}\r\n")
     assert plan.request == "log in with password=*** and {{ .vars.x }}"
+
+
+READER = "workflows/scenarios/reader.yaml"
+SHOP = subject(
+    FILES
+    | {
+        VARS: "dataDir: /a\ngreeting: hi\nupgradePauseImage: pause:3.9\n",
+        READER: scenario("r1", path="/{{ .vars.greeting }}"),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    ["change the pause image", "Could you change greeting to bye?", "set the greeting to bye", "pause 이미지를 바꿔줘"],
+)
+def test_a_change_goes_to_the_file_that_holds_the_thing(request_):
+    plan = code_plan(SHOP, request_)
+    assert (files(plan), plan.questions) == ({VARS: "update"}, ())
+
+
+def test_what_reads_a_variable_may_change_with_it_unless_the_request_names_the_file():
+    assert READER in code_plan(SHOP, "rename the variable greeting to banner").companions
+    assert READER not in code_plan(SHOP, "change the greeting in vars.yaml").companions
+    assert SCENARIO in code_plan(SHOP, "split the base component").companions
+
+
+def test_a_step_is_added_to_a_scenario_that_is_there():
+    assert files(code_plan(subject(workspace()), "add a step that writes /etc/motd")) == {SCENARIO: "update"}
+    assert asked(code_plan(SITE, "add a step that writes /etc/motd")) == ["target.file"]
+
+
+def test_mending_the_errors_covers_every_file_that_has_one():
+    site = subject(FILES | {OTHER: scenario("aa", kind="Nope"), NTP: scenario("bb", kind="Nope")})
+    assert files(code_plan(site, "fix the lint errors")) == {OTHER: "update", NTP: "update"}
+
+
+def test_a_new_scenario_is_not_forced_on_a_request_that_asks_for_none():
+    assert {VARS, OTHER} <= set(code_plan(SITE, "make other also install socat").files[0].instead)
+    assert code_plan(SITE, "a scenario that installs socat").files[0].instead == ()
+    assert code_plan(SITE, "install socat", Intent.CREATE).files[0].instead == ()

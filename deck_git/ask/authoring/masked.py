@@ -1,0 +1,26 @@
+"""A tree as the model sees it, with a placeholder for each secret.
+
+A template can cut up or encode a secret, and a finding would quote the result, which no mask recognises. Even which
+findings there are can tell of it. So the findings that a model gets are those of this tree.
+"""
+
+from collections.abc import Callable
+
+from deck_git.deck.document import Document
+from deck_git.snapshot import Overlay, Snapshot
+
+
+class Masked(Overlay):
+    def __init__(self, below: Snapshot, mask: Callable[[bytes], bytes]) -> None:
+        super().__init__({}, below)
+        self._mask = mask
+
+    def read(self, path: str) -> bytes | None:
+        content = super().read(path)
+        return content and self._mask(content)
+
+
+def masked_file(mask: Callable[[str], str], content: bytes) -> bytes:
+    document = Document("", content)
+    text = mask(document.text)
+    return content if text == document.text else document.encode(text)
