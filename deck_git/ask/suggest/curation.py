@@ -130,7 +130,9 @@ class _Curation:
         return None
 
     def _filter(self) -> None:
-        self.items = survivors(self.items, self._call(_FILTER, filter_shape(self.items)).keep)
+        if not (keep := self._call(_FILTER, filter_shape(self.items)).keep):
+            self.session.fell_back("empty-filter")
+        self.items = survivors(self.items, keep)
 
     def _ranked(self) -> Suggestions:
         cards = {card.id: card for card in self._call(_RANK, ranking_shape(self.items)).cards}

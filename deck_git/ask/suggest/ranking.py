@@ -19,6 +19,8 @@ WEAKEST = 0.2  # of the best score: below it, a match is one stray word
 MOST_WORDS = 200
 
 _SIDE_CLAUSE = re.compile(r"(?<=\w )(?:after|before|because|so|once|when|while|since|if)\b", re.IGNORECASE)
+# Everything runs on a node, so saying so tells nothing about the kinds that add or reset one.
+_ON_NODES = re.compile(r"\bon (?:\w+ ){0,2}nodes?\b|(?:모든|각)\s*노드\S*|노드(?:에|마다)\S*", re.IGNORECASE)
 _FAMILY_NAMES = {
     "debian": re.compile(r"\b(?:debian|ubuntu)\d*\b|우분투|데비안", re.IGNORECASE | re.ASCII),
     "rhel": re.compile(
@@ -74,6 +76,7 @@ def _family_named(request: str) -> str | None:
 
 def _terms(request: str) -> list[str]:
     """Words and pairs of words. Those of the main clause come twice: the rest mostly says when, or why."""
+    request = _ON_NODES.sub("", request)
     asked, main = (words(text)[:MOST_WORDS] for text in (request, _SIDE_CLAUSE.split(request)[0]))
     return [term for each in (asked, main) for term in dict.fromkeys([*each, *map(" ".join, pairwise(each))])]
 

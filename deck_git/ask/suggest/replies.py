@@ -19,6 +19,7 @@ _UNSUPPORTABLE = re.compile(
     r"|production.(?:ready|grade)|always works|never fails)(?![a-z])"
     r"|안전|최고|최선|최적|보장|검증된|테스트(?:된|됨|를 거)"
     r"|[a-z]{0,20}://|www\.|\.(?:com|org|io|dev)(?![a-z])"
+    r"|(?<![\w./-])(?:[a-z\d-]++\.)++[a-z]{2,}+(?::\d++)?/"  # Any host before a path, but no folder such as sysctl.d.
 )
 _VERSION = re.compile(r"(?<![a-z\d.])(?:v|version |(?=\d++\.\d))(\d++(?:\.\d++)*+)")
 

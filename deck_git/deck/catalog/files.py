@@ -131,7 +131,7 @@ KINDS = (
         commands=("tee", "cat"),
         keywords="create generate render template content drop put place save new overwrite configuration conf "
         "contents "
-        "설정 파일 작성 생성 쓰기",
+        "설정 파일 작성 생성 쓰기 써줘",
     ),
     Kind(
         "CopyFile",

@@ -57,3 +57,9 @@ def test_case_spacing_and_punctuation_do_not_matter(text):
 @pytest.mark.parametrize("text", ["bake sourdough bread", "the", "???", "1234"])
 def test_nothing_matches_an_unrelated_request(text):
     assert ids(text) == []
+
+
+@pytest.mark.parametrize("text", ["노드에 파일을 써줘", "write a file on every node"])
+def test_saying_where_it_runs_does_not_bring_up_kubeadm(text):
+    found = ids(text)
+    assert found[0] == "WriteFile" and not any("Kubeadm" in id for id in found)
