@@ -1,6 +1,5 @@
 """Reads the example in a rule's documentation, whose form `rules.py` describes."""
 
-import inspect
 import re
 
 from deck_git.deck.layout import SCENARIOS, WORKFLOWS
@@ -11,7 +10,9 @@ _ANY_STEP = "- {id: greet, kind: Message, spec: {message: hello}}\n"
 
 def split_documentation(documentation: str) -> tuple[str, str]:
     """The reason, and the example."""
-    reason, _, example = inspect.cleandoc(documentation).partition("\n\n")
+    from inspect import cleandoc  # slow to import, and a lint reads no documentation
+
+    reason, _, example = cleandoc(documentation).partition("\n\n")
     return reason, example.rstrip()
 
 
