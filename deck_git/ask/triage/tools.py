@@ -85,17 +85,17 @@ class Tools:
 
     def _propose_patch(self, given: ProposePatch) -> str:
         self.patch, self.refused = None, True
-        files = self._edited(given)
+        draft = self._edited(given)
         step = self.report.failure and self.report.failure.step
         title = f"Mend step {step}" if self.report.path else "Mend the failed run"
-        commit = make_commit(self.repository, self.head, files, title)
+        commit = make_commit(self.repository, self.head, draft.files, title)
         verdict = judge_change(self.repository, self.head, commit).verdict
-        guards.gate_passes(verdict, findings_text(verdict.blocking, self.today.root))
+        guards.gate_passes(verdict, findings_text(draft.shown_verdict.blocking, self.today.root))
         guards.nothing_loosened(verdict, ())
         self.patch, self.refused = Patch(self.head, commit, title), False
         return "The patch passed the gate. Give your answer now."
 
-    def _edited(self, given: ProposePatch) -> dict[str, bytes | None]:
+    def _edited(self, given: ProposePatch) -> Draft:
         path, snapshot = inside_workspace(given.path), self.today.snapshot
         only_files_of_the_run(path, self.today, self.report)
         plan = Plan(version=1, request=self.report.summary, companions=(path,))
@@ -106,7 +106,7 @@ class Tools:
             draft.write(path, given.content)
         if not draft.files:
             raise ToolError("that changes nothing; give old_string and another new_string, or the new content")
-        return draft.files
+        return draft
 
 
 def only_files_of_the_run(path: str, today: Subject, report: Report) -> None:
