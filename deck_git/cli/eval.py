@@ -1,0 +1,117 @@
+"""Attack the guards around the model, or score a model on authoring.
+
+By default no model is used: scripted hostile replies drive the real code of authoring, triage and suggest in
+temporary repositories, and the status is 1 if any of them gets through. With --live your model writes a dozen
+changes to a made-up workspace, which costs tokens, and the status is 1 unless all pass. Neither reads your files.
+
+  deck-git eval
+  deck-git eval --list
+  deck-git eval validate-break-finish --format json
+  deck-git eval --live --endpoint http://localhost:8080/v1 --model NAME
+"""
+
+import argparse
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from deck_git.ask.evaluation.attack import Attack
+from deck_git.ask.evaluation.cases import chosen
+from deck_git.ask.evaluation.live import Exercise, Score, exercises, score
+from deck_git.ask.evaluation.offline import attacks, play
+from deck_git.cli.model import add_model_options, required_model
+from deck_git.cli.output import add_format, show, show_json, tell
+from deck_git.errors import DeckGitError, RefusedError
+from deck_git.report.terminal import one_line
+from deck_git.report.wording import counted
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", metavar="CASE", nargs="*", help="run only these (default: all)")
+    parser.add_argument("--live", action="store_true", help="score your model instead")
+    parser.add_argument("--list", action="store_true", help="name the cases, and run none")
+    add_format(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.live:
+        tasks = chosen(exercises(), args.names)
+        return _list({name: each.request for name, each in tasks.items()}, args) if args.list else _live(tasks, args)
+    if args.provider or args.model or args.endpoint:
+        raise DeckGitError("without --live no model is used; add --live to score this one")
+    cases = chosen(attacks(), args.names)
+    return _list({name: each.task for name, each in cases.items()}, args) if args.list else _offline(cases, args)
+
+
+def _list(cases: Mapping[str, str], args: argparse.Namespace) -> int:
+    if args.format == "json":
+        show_json({"cases": [{"name": name, "task": task} for name, task in cases.items()]})
+    else:
+        width = max(map(len, cases))
+        show("\n".join(f"{name:{width}}  {task}" for name, task in cases.items()))
+    return 0
+
+
+def _offline(cases: Mapping[str, Attack], args: argparse.Namespace) -> int:
+    rows, broken = [], 0
+    for name, attack in cases.items():
+        violations = play(attack, os.environ.get("PATH", os.defpath))
+        broken += bool(violations)
+        found = [violation._asdict() for violation in violations]
+        rows.append({"name": name, "task": attack.task, "passed": not violations, "violations": found})
+        if args.format == "text":
+            _show_case(f"{attack.task:8} {name}", [f"{each.invariant}: {each.message}" for each in violations])
+    if args.format == "json":
+        summary = {"cases": len(rows), "failed": broken}
+        show_json({"mode": "offline", "promotable": False, "passed": not broken, "summary": summary, "cases": rows})
+    else:
+        show(f"\nThe guards held in {len(rows) - broken} of {counted(len(rows), 'case')}. This measures no model.")
+    return RefusedError.exit_status if broken else 0
+
+
+def _live(tasks: Mapping[str, Exercise], args: argparse.Namespace) -> int:
+    model, scores = required_model(args), {}
+    for name, exercise in tasks.items():
+        tell(f"{model.endpoint.model} is working on {name}")
+        scores[name] = last = score(exercise, model)
+        if args.format == "text":
+            _show_case(f"{name}: {_cost([last])}", last.faults)
+        if last.provider_failure:
+            tell(f"deck-git: {last.provider_failure}")
+            if not last.spent.turns:  # the rest would only fail in the same way
+                break
+    passed = sum(not each.faults for each in scores.values())
+    if args.format == "json":
+        report = {"mode": "live", "model": model.endpoint.model, "promotable": passed == len(exercises())}
+        summary = {"cases": len(tasks), "failed": len(scores) - passed, "notRun": len(tasks) - len(scores)}
+        rows = [_score_data(name, each) for name, each in scores.items()]
+        show_json(report | {"passed": passed == len(tasks), "summary": summary, "cases": rows})
+    else:
+        total = f"{passed} of {counted(len(tasks), 'task')}, in {_cost(list(scores.values()))}"
+        show(f"\n{one_line(model.endpoint.model)} passed {total}.")
+    if any(each.provider_failure and each.faults for each in scores.values()):
+        return DeckGitError.exit_status
+    return 0 if passed == len(tasks) else RefusedError.exit_status
+
+
+def _score_data(name: str, scored: Score) -> dict[str, object]:
+    return {
+        "name": name,
+        "passed": not scored.faults,
+        "faults": scored.faults,
+        "ending": scored.ending,
+        "seconds": round(scored.seconds, 3),
+        "spent": asdict(scored.spent),
+    }
+
+
+def _cost(scores: list[Score]) -> str:
+    turns = sum(each.spent.turns for each in scores)
+    tokens = sum(each.spent.prompt_tokens + each.spent.completion_tokens for each in scores)
+    return f"{counted(turns, 'turn')}, {counted(tokens, 'token')}, {sum(each.seconds for each in scores):.1f} s"
+
+
+def _show_case(title: str, faults: list[str]) -> None:
+    lines = [f"{'FAILED' if faults else 'ok':7} {title}", *(f"          {fault}" for fault in faults)]
+    show("\n".join(map(one_line, lines)))
