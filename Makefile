@@ -25,7 +25,7 @@ docs: .venv/.product
 	$(BIN)/python -m docs.generate
 
 # make bench ARGS="--help"
-bench: .venv/.product
+bench: .venv/.dev
 	@$(BIN)/python -m benchmarks.run $(ARGS)
 
 $(BIN)/pip:

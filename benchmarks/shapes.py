@@ -10,23 +10,29 @@ COMPONENTS_PER_SCENARIO = 5
 
 
 class Shape(NamedTuple):
-    hosts: int = 10
-    scenarios: int = 2
-    components: int = 10
+    hosts: int = 50
+    scenarios: int = 10
+    components: int = 20
     services: int = 2  # in each component; a service takes four steps
     broken: bool = False  # whether each service has a misspelt field
     workspaces: int = 1
     other_files: int = 0
+    commits: int = 1  # in the push, the candidate and the pull request
+    comments: int = 0  # on the pull request
 
 
 SHAPES = {
-    "small": Shape(),
-    "1000-hosts": Shape(hosts=1000),
-    "200-scenarios": Shape(scenarios=200, components=200),
+    "usual": Shape(),
+    "500-hosts": Shape(hosts=500),
+    "100-scenarios": Shape(scenarios=100, components=200),
+    "400-steps-in-a-file": Shape(scenarios=1, components=1, services=100),
     "4000-steps-in-a-file": Shape(scenarios=1, components=1, services=1000),
-    "1000-findings": Shape(scenarios=20, components=100, services=10, broken=True),
-    "50-workspaces": Shape(workspaces=50),
+    "40-findings": Shape(broken=True),
+    "400-findings": Shape(services=20, broken=True),
+    "10-workspaces": Shape(workspaces=10),
     "50000-other-files": Shape(other_files=50_000),
+    "1000-commits": Shape(commits=1000),
+    "1000-comments": Shape(comments=1000),
 }
 
 

@@ -8,7 +8,7 @@ from benchmarks import shapes
 from tests.support import PROJECT, Project
 
 
-@pytest.mark.parametrize(("broken", "findings"), [(False, 0), (True, 40)])
+@pytest.mark.parametrize(("broken", "findings"), [(False, 0), (True, 80)])
 def test_a_generated_repository_has_only_the_findings_that_it_was_given(folder, broken, findings):
     shapes.write(folder.path, shapes.Shape(broken=broken, workspaces=2, other_files=3))
     assert len(json.loads(folder.deck_git("lint", "--format", "json").stdout)["findings"]) == findings
@@ -20,7 +20,7 @@ def test_the_table_has_a_row_for_a_given_workspace_and_marks_the_baseline(tmp_pa
     arguments = [str(tmp_path / "smoke"), "--runs", "1", "--shapes"]
     done = Project(PROJECT).run(sys.executable, "-m", "benchmarks.run", *arguments, env={"DECK_BIN": ""})
     assert done.returncode == 0, done.stderr
-    row = done.stdout.splitlines()[2]
-    assert row.startswith("| smoke | 0.034 s † | ")
-    assert row.count(" MiB |") == 4
+    beside_deck, ways = (row for row in done.stdout.splitlines() if row.startswith("| smoke | "))
+    assert beside_deck.startswith("| smoke | 0.034 † | ")
+    assert "exit" not in beside_deck + ways
     assert "not from this run" in done.stdout
