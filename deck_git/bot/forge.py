@@ -29,6 +29,9 @@ class Forge:
     RUNNER_LOGIN: ClassVar = "github-actions[bot]"
     PAGE: ClassVar[dict[str, int]] = {"per_page": 100}
     DISMISSING: ClassVar = "PUT"
+    HOW_TO_ALLOW_PULLS: ClassVar = (
+        "turn on Settings > Actions > General > Allow GitHub Actions to create and approve pull requests"
+    )
     RUN_IN_URL: ClassVar = "GITHUB_RUN_ID"  # the runner's variable that names a run's page
 
     def __init__(self, api: Api, repository: str, bot_login: str = "") -> None:

@@ -15,6 +15,10 @@ from deck_git.errors import DeckGitError
 
 T = TypeVar("T")
 
+_OWN_ACCOUNT = (
+    "give the bot an account that administers this repository, with its token in the secret DECK_BOT_TOKEN "
+    "and its name in the variable DECK_BOT_LOGIN"
+)
 _REVIEW_STATES = {"REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED", "REQUEST_REVIEW": "PENDING"}
 
 
@@ -27,6 +31,7 @@ class Gitea(Forge):
     RUNNER_LOGIN: ClassVar = "gitea-actions"
     PAGE: ClassVar[dict[str, int]] = {"limit": 50}
     DISMISSING: ClassVar = "POST"
+    HOW_TO_ALLOW_PULLS: ClassVar = _OWN_ACCOUNT  # the runner's token cannot
     RUN_IN_URL: ClassVar = "GITHUB_RUN_NUMBER"
 
     def _has_write_access(self, login: str) -> bool:
@@ -40,10 +45,7 @@ class Gitea(Forge):
             return False
         if self._every_team_writes:
             return True
-        raise DeckGitError(
-            f"Gitea tells only an administrator whether {login} can write here. Make an account for the bot an "
-            "administrator of this repository, store its token as the secret DECK_BOT_TOKEN, then re-run this job."
-        )
+        raise DeckGitError(f"Gitea tells only an administrator whether {login} can write; {_OWN_ACCOUNT}")
 
     @cached_property
     def _assignees(self) -> set[str]:

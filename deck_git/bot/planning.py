@@ -20,8 +20,6 @@ from deck_git.plan.stored import PlanError
 from deck_git.report.markdown import code, prose
 from deck_git.report.wording import counted
 
-_SETTING = "Settings > Actions > General > Allow GitHub Actions to create and approve pull requests"
-
 
 def plan(topic: IssueTopic, command: Command) -> Reply:
     branch, notice = _branch_for(topic), ""
@@ -53,9 +51,9 @@ def open_draft(topic: IssueTopic, branch: Branch, title: str, body: str, what: s
         text = (
             f"{what} is on the branch {code(branch.name)}, but this job may not open pull requests. "
             f"[Open it yourself]({topic.job.home}/compare/{topic.base_name}...{branch.name}?expand=1), "
-            f"or turn on **{_SETTING}** and re-run the job."
+            f"or {forge.HOW_TO_ALLOW_PULLS}, and re-run the job."
         )
-        return Reply(text, failure=f"{error} Turn on {_SETTING}.")
+        return Reply(text, failure=f"{error} To allow it, {forge.HOW_TO_ALLOW_PULLS}.")
     return link(what, pull)
 
 

@@ -116,7 +116,7 @@ def test_on_gitea_a_token_that_is_no_administrators_still_learns_who_can_write(g
         return connect(Api(site.api, site.token_of(site.bot)), "ops/r").can_write(User(login=who))
 
     assert can_write_in_team("alice", "write")
-    with pytest.raises(DeckGitError, match="Make an account for the bot an administrator"):
+    with pytest.raises(DeckGitError, match="give the bot an account that administers"):
         can_write_in_team("oscar", "read")
 
 
