@@ -2,7 +2,6 @@
 
 import re
 
-from deck_git.bot.standing import SHORT_DIGEST
 from deck_git.bot.thread import Command
 from deck_git.bot.topic import DeclinedError, PullTopic
 from deck_git.plan.plan import Plan
@@ -35,7 +34,7 @@ def require_approvable(topic: PullTopic, command: Command, plan: Plan) -> None:
     if not _saw(topic, command, plan.digest):
         raise DeclinedError(
             "This approval does not count: it was given before the bot showed the plan as it is now. "
-            f"Read the plan again, then comment `/deck approve {plan.digest[:SHORT_DIGEST]}`."
+            f"Read the plan again, then comment `/deck approve {plan.short_digest}`."
         )
 
 

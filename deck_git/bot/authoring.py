@@ -13,7 +13,6 @@ from deck_git.bot.branch import Branch
 from deck_git.bot.form import COMMENT_LIMIT
 from deck_git.bot.planning import plan_of, planned_on, refine_plan, revised, save
 from deck_git.bot.pushing import push_files, require_pass
-from deck_git.bot.standing import SHORT_DIGEST
 from deck_git.bot.thread import Command
 from deck_git.bot.topic import DeclinedError, PullTopic, Reply, Topic
 from deck_git.errors import DeckGitError
@@ -37,7 +36,7 @@ def approve(topic: PullTopic, command: Command) -> Reply:
         reply = _already_done(topic, command) or _implement(topic, command, plan)
     except DeclinedError as declined:
         reply = Reply(str(declined))
-    return reply._replace(text=f"Plan `{plan.digest[:SHORT_DIGEST]}` is approved. {reply.text}", approved=edition)
+    return reply._replace(text=f"Plan `{plan.short_digest}` is approved. {reply.text}", approved=edition)
 
 
 def _implement(topic: PullTopic, command: Command, plan: Plan) -> Reply:

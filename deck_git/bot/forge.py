@@ -22,7 +22,7 @@ _EDITS = (
     "issue(number:$number){lastEditedAt "
     "timelineItems(itemTypes:[RENAMED_TITLE_EVENT],last:1){nodes{...on RenamedTitleEvent{createdAt}}}}"
 )
-_REVIEW_DECISION = "pullRequest(number:$number){reviewDecision}"
+_PROTECTION = "pullRequest(number:$number){reviewDecision baseRef{refUpdateRule{requiredApprovingReviewCount}}}"
 
 
 class Forge:
@@ -66,6 +66,7 @@ class Forge:
         return not self.bot_login and (self.login or self._app_login) in (None, self.RUNNER_LOGIN)
 
     def adopt(self, account: User) -> None:
+        """Count this account as the bot's from now on."""
         self._accounts.add(account.login.lower())
 
     def is_own(self, user: User) -> bool:
@@ -139,8 +140,9 @@ class Forge:
         rules = self._items_if_served(f"rules/branches/{quote(pull.base.ref, safe='')}")
         if any((rule.get("parameters") or {}).get("required_approving_review_count") for rule in rules):
             return True
-        decision = (self._query_about(pull.number, _REVIEW_DECISION) or {}).get("reviewDecision")
-        return decision == "REVIEW_REQUIRED"
+        found = self._query_about(pull.number, _PROTECTION) or {}
+        rule = (found.get("baseRef") or {}).get("refUpdateRule") or {}
+        return bool(rule.get("requiredApprovingReviewCount")) or found.get("reviewDecision") == "REVIEW_REQUIRED"
 
     def pull(self, number: int) -> Pull:
         return Pull.model_validate(self.api.send("GET", f"{self.root}/pulls/{number}"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from deck_git.bot.standing import SHORT_DIGEST, Standing
+from deck_git.bot.standing import Standing
 from deck_git.bot.syntax import fence_after
 from deck_git.deck.spelling import listed
 from deck_git.plan.plan import Plan, Question
@@ -59,7 +59,7 @@ def _authorship(plan: Plan | None, commits: Sequence[str]) -> str:
 def _plan_parts(standing: Standing) -> Iterator[str]:
     if plan := standing.plan:
         approval = f"is approved by {code(standing.approver)}" if standing.approver else "is not approved"
-        yield f"### Plan\n\nPlan `{plan.digest[:SHORT_DIGEST]}` {approval}."
+        yield f"### Plan\n\nPlan `{plan.short_digest}` {approval}."
         yield from (question_as_markdown(question, _answer_line) for question in plan.open_questions)
 
 

@@ -10,7 +10,7 @@ from deck_git.bot.markers import Shown
 from deck_git.bot.origin import ORIGIN
 from deck_git.bot.payloads import MergeGroup
 from deck_git.bot.reviews import reviews_changed, with_reviews
-from deck_git.bot.standing import SHORT_DIGEST, Standing, State, standing_of
+from deck_git.bot.standing import Standing, State, standing_of
 from deck_git.bot.topic import Job, PullTopic
 from deck_git.errors import DeckGitError
 from deck_git.gate.judgement import judge_change
@@ -81,7 +81,7 @@ def _check_once(topic: PullTopic) -> Checked:
         notes.append(OTHER_CHECKS)
     text = form(standing, [each.commit for each in branch.commits if Trailer.ORDERER in each.trailers], notes)
     with _unless_forbidden(unwritten):
-        if plan and branch.issue and plan.digest[:SHORT_DIGEST] not in topic.pull.body:
+        if plan and branch.issue and plan.short_digest not in topic.pull.body:
             forge.describe(topic.number, description(topic.pull.body, branch.issue, plan))
         if standing.concerns_deck or topic.thread.form:
             _keep_form(topic, standing, text)

@@ -24,12 +24,6 @@ def checkout(folder: str, environment: Mapping[str, str]) -> Repository:
     return repository
 
 
-def refs(repository: Repository, *patterns: str) -> dict[str, str]:
-    """The commit that each matching ref names now."""
-    listed = (line.split("\t") for line in repository.text("ls-remote", "--", ORIGIN, *patterns).split("\n") if line)
-    return {name: commit for commit, name in listed}
-
-
 def push(repository: Repository, commit: str, branch: str) -> None:
     """Never forced, so the forge refuses it if someone else pushed first."""
     repository.run("push", "--quiet", "--no-follow-tags", ORIGIN, f"{commit}:refs/heads/{branch}")

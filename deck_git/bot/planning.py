@@ -10,7 +10,6 @@ from deck_git.bot.branch import Branch, branch_of_issue
 from deck_git.bot.form import description, title_of
 from deck_git.bot.origin import ORIGIN
 from deck_git.bot.pushing import push_plan
-from deck_git.bot.standing import SHORT_DIGEST
 from deck_git.bot.thread import Command
 from deck_git.bot.topic import DeclinedError, IssueTopic, PullTopic, Reply, link
 from deck_git.errors import DeckGitError
@@ -107,4 +106,4 @@ def save(topic: PullTopic, command: Command, planned: Planned) -> Reply:
 
 def revised(plan: Plan, notice: str = "") -> Reply:
     left = f"has {counted(len(plan.open_questions), 'open question')}" if plan.open_questions else "awaits approval"
-    return Reply(f"The plan is now `{plan.digest[:SHORT_DIGEST]}`, and {left}. {prose(notice)}".strip())
+    return Reply(f"The plan is now `{plan.short_digest}`, and {left}. {prose(notice)}".strip())

@@ -16,8 +16,6 @@ from deck_git.plan.stored import PlanError
 from deck_git.report.markdown import code, prose
 from deck_git.report.wording import counted, summary
 
-SHORT_DIGEST = 12
-
 
 class State(StrEnum):
     SUCCESS = "success"
@@ -76,7 +74,7 @@ class Standing:
         if questions := self.plan.open_questions:
             headline = f"The plan has {counted(len(questions), 'open question')}."
             return Step(State.PENDING, headline, "Copy one line from under each question into a comment.")
-        approve = f"`/deck approve {self.plan.digest[:SHORT_DIGEST]}`"
+        approve = f"`/deck approve {self.plan.short_digest}`"
         if not self.approver:
             advice = f"Read the plan in the description. Comment {approve}, or `/deck refine` and say what to change."
             return Step(State.PENDING, "The plan awaits approval.", advice)

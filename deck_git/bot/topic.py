@@ -11,11 +11,12 @@ from deck_git.agent.untrusted import visible, visible_markdown
 from deck_git.ask.subject import Subject
 from deck_git.bot.branch import Branch, issue_of_branch
 from deck_git.bot.forge import Forge
-from deck_git.bot.origin import refs
+from deck_git.bot.origin import ORIGIN
 from deck_git.bot.payloads import Event, Issue, Pull
 from deck_git.bot.thread import Command, IssueThread, PullThread, Thread
 from deck_git.deck.layout import workspace_around, workspaces_below, workspaces_touched
 from deck_git.errors import DeckGitError
+from deck_git.git.history import refs
 from deck_git.git.repository import Repository
 from deck_git.masking import Masker
 from deck_git.report.markdown import code
@@ -115,7 +116,7 @@ class IssueTopic(Topic):
 
     def _fetch(self) -> Branch:
         ref = f"refs/heads/{self.base_name}"
-        tip = _commit_of(ref, refs(self.job.repository, ref))
+        tip = _commit_of(ref, refs(self.job.repository, ORIGIN, ref))
         return Branch.fetched(self.job.repository, None, tip, tip)
 
     def request(self, command: Command) -> str:
@@ -160,7 +161,7 @@ class PullTopic(Topic):
     def _refs(self) -> dict[str, str]:
         """From git, since the API learns of a push a moment later."""
         branches = (f"refs/heads/{end.ref}" for end in (self.pull.base, self.pull.head))
-        return refs(self.job.repository, *branches, "refs/pull/*/head")
+        return refs(self.job.repository, ORIGIN, *branches, "refs/pull/*/head")
 
     def _fetch(self) -> Branch:
         repository, name = self.job.repository, self.pull.head.ref

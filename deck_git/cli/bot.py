@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     except ValidationError as error:
         fault = error.errors()[0]
         stopped = f"the forge sent an unexpected {error.title}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-    except DeckGitError as error:
+    except (DeckGitError, OSError) as error:
         stopped = masker.mask(str(error))
     failures = list(filter(None, (*(reply.failure for reply in handled.replies), stopped)))
     texts = [*([handled.checked.text] if handled.checked else []), *(reply.text for reply in handled.replies)]

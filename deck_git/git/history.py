@@ -8,10 +8,15 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-writ
 _FIRST_DEEPENING = 16
 
 
+def refs(repository: Repository, remote: str, *patterns: str) -> dict[str, str]:
+    """The commit that each matching ref of a remote names now."""
+    listed = (line.split("\t") for line in repository.text("ls-remote", "--", remote, *patterns).split("\n") if line)
+    return {name: commit for commit, name in listed}
+
+
 def fetch(repository: Repository, remote: str, ref: str) -> str | None:
     """Bring what a remote's ref, such as `refs/pull/7/head`, names now. Returns its id, or None with no such ref."""
-    listed = (line.split("\t") for line in repository.text("ls-remote", "--", remote, ref).split("\n") if line)
-    commit = next((commit for commit, name in listed if name == ref), None)
+    commit = refs(repository, remote, ref).get(ref)
     return commit and fetch_commit(repository, remote, commit)
 
 

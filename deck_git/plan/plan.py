@@ -161,6 +161,10 @@ class Plan(_Part):
         content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(content.encode()).hexdigest()
 
+    @property
+    def short_digest(self) -> str:
+        return self.digest[:12]
+
     def changed(self, **fields: object) -> "Plan":
         """A copy with other values, which are checked."""
         return Plan.model_validate(dict(self) | fields)

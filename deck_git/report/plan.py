@@ -33,7 +33,7 @@ def plan_as_markdown(plan: Plan, answer_line: Callable[[Question, str], str] = c
         "Checks": [_bullets(map(prose, _checks(plan)))],
     }
     where = f" for the workspace {code(plan.workspace)}" if plan.workspace else ""
-    blocks = ["# Plan", f"Plan {code(plan.digest[:12])}{where}. {_AUTHORS[plan.author]}"]
+    blocks = ["# Plan", f"Plan {code(plan.short_digest)}{where}. {_AUTHORS[plan.author]}"]
     for title, parts in sections.items():
         blocks += [f"## {title}", *filter(None, parts)] if any(parts) else []
     return "\n\n".join(blocks) + "\n"
@@ -52,7 +52,7 @@ def plan_as_text(plan: Plan) -> str:
         "Open questions": [question_as_text(question) for question in plan.open_questions],
     }
     shown = ("\n  ".join([title, *map(one_line, lines)]) for title, lines in sections.items() if lines)
-    return "\n\n".join([f"Plan {plan.digest[:12]}. {_AUTHORS[plan.author]}", *shown])
+    return "\n\n".join([f"Plan {plan.short_digest}. {_AUTHORS[plan.author]}", *shown])
 
 
 def question_as_text(question: Question) -> str:

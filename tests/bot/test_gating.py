@@ -177,6 +177,7 @@ def test_a_run_on_a_real_workspace_makes_few_calls(empty_site, github):
         ({"GITHUB_TOKEN": "expired"}, "::error title=deck-git::the forge answered GET"),
         ({"GITHUB_API_URL": "site"}, "GITHUB_API_URL must be"),
         ({"GITHUB_EVENT_PATH": "../summary"}, "unexpected Event"),
+        ({"GITHUB_EVENT_PATH": "gone.json"}, "::error title=deck-git::[Errno 2] No such file"),
     ],
 )
 def test_a_wrong_set_up_names_its_cause(site, env, said):

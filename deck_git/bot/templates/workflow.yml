@@ -13,7 +13,7 @@ on:
   # Only this trigger lets a fork's or Dependabot's pull request get the status. It is safe here: the job checks
   # out the default branch, holds no secret, and reads the pull request as git objects without running any of it.
   pull_request_target: # zizmor: ignore[dangerous-triggers]
-    types: [opened, reopened, synchronize, edited]
+    types: [opened, reopened, synchronize, edited, ready_for_review]
   merge_group:
     types: [checks_requested]
 
