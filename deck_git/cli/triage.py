@@ -12,7 +12,9 @@ and may propose a patch, which becomes a candidate if it passes the gate.
 import argparse
 import os
 import sys
+from codecs import BOM_UTF16_LE
 from dataclasses import replace
+from io import TextIOWrapper
 
 from deck_git.ask.triage import triage
 from deck_git.ask.triage.views import as_data, as_text
@@ -40,7 +42,9 @@ def run(args: argparse.Namespace) -> int:
         model, unusable = chosen_model(args), None
     except DeckGitError as error:
         model, unusable = None, str(error)
-    with open(sys.stdin.fileno() if args.log == "-" else args.log, encoding="utf-8", errors="replace") as log:
+    with open(sys.stdin.fileno() if args.log == "-" else args.log, "rb") as file:
+        # Windows PowerShell redirects output as UTF-16.
+        log = TextIOWrapper(file, "utf-16" if file.peek().startswith(BOM_UTF16_LE) else "utf-8", errors="replace")
         report = triage(log, found, model, rev=args.rev, folder=folder)
     report = replace(report, degraded=report.degraded or unusable)
     branch = candidates.create(found, report.patch.title, report.patch.commit) if report.patch else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 
@@ -36,7 +36,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 class Diagnosis(BaseModel):
     summary: Text = Field(description="what failed, in one sentence")
     likely_cause: Text
-    suspect_commits: list[str] = Field(description="ids from recent_changes, the likeliest first; it may be empty")
+    suspect_commits: list[str]
     next_actions: list[Text] = Field(max_length=10)
 
 
@@ -69,7 +69,13 @@ def diagnosed(report: Report, bundled: Subject, repository: Repository, model: M
 def _shape(report: Report) -> type[Diagnosis]:
     commits = [suspect.commit for suspect in report.suspects]
 
+    offered: dict[str, Any] = {"items": {"type": "string", "enum": commits}} if commits else {"maxItems": 0}
+
     class Checked(Diagnosis):
+        suspect_commits: list[str] = Field(
+            description="the likeliest first; it may be empty", json_schema_extra=offered
+        )
+
         @model_validator(mode="after")
         def _known(self) -> Self:
             self.suspect_commits = list(dict.fromkeys(returned_commit(name, commits) for name in self.suspect_commits))

@@ -80,11 +80,14 @@ def _fields(text: str) -> Fields:
     """`key=value` and `"key": value` alike. A value that lost its closing quote keeps what is left."""
     fields: Fields = {}
     for key, value, json_key, json_value in _FIELD.findall(text):
-        fields.setdefault("step" if json_key == "step_id" else key or json_key, unquoted(value or json_value))
+        if json_value != "null":
+            fields.setdefault("step" if json_key == "step_id" else key or json_key, unquoted(value or json_value))
     return fields
 
 
 def unquoted(value: str) -> str:
     if not value.startswith('"'):
         return value
-    return _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), value[1:].removesuffix('"'))
+    text = _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), value[1:].removesuffix('"'))
+    # JSON escapes a character beyond U+FFFF as two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

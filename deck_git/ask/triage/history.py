@@ -1,9 +1,10 @@
 """Finds the commits that changed what one step does.
 
 Recent commits are each compared with their parent. Older ones are halved: a stretch that has the same effect at both
-ends is passed over, so any history costs a few dozen dry runs.
+ends is passed over, but for the commits in it that set one of the step's keys. So any history costs few dry runs.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +13,8 @@ from itertools import islice
 
 from deck_git.ask.triage.step import Found
 from deck_git.deck import layout
+from deck_git.deck.values import leaves
+from deck_git.deck.workflow import Step
 from deck_git.deck.workspace import Workspace
 from deck_git.git.repository import Repository
 from deck_git.git.snapshots import Commit
@@ -25,7 +28,10 @@ _WORK = 4_000_000
 _WORK_OF_A_LOAD = 20_000
 _FEWEST_LOADS = 24
 _ONE_BY_ONE = 0.3  # of the work
+_UNDONE = 0.6  # of the work, after which no change that was undone is looked for
+_LONGEST_SEARCHED = 500  # commits of one stretch, since git has to diff each
 _KEPT = 600_000  # in memory
+_LOG = ("--literal-pathspecs", "log", "--first-parent", "--no-show-signature", "--no-follow", "--format=%H %P")
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,13 @@ class Suspect:
 
 def _cost(workspace: Workspace) -> int:
     return _WORK_OF_A_LOAD + sum(len(document.text) for document in workspace.documents)
+
+
+def _keys(step: Step) -> set[str]:
+    """Those of its own fields, and of the variables that it reads."""
+    fields = (key for path, _ in leaves(step.spec) for key in path if isinstance(key, str))
+    variables = re.findall(r"vars\.([\w.]+)", str(step.raw))
+    return {"when", *re.findall(r"\w+", " ".join((*fields, *variables)), re.ASCII)}
 
 
 class History:
@@ -68,16 +81,7 @@ class History:
         return effect if effect.steps or unread[0] != unread[1] else None
 
     def _changes(self, tip: str, *base: str) -> Iterator[tuple[str, Effect]]:
-        listing = (
-            "--literal-pathspecs",
-            "log",
-            "--first-parent",
-            "--no-show-signature",
-            "--no-follow",
-            "--format=%H %P",
-        )
-        lines = self._repository.text(*listing, tip, *base, "--", *self._paths()).splitlines()
-        commits = [line.split() for line in lines]
+        commits = self._log(tip, *base)
         if (
             commits
             and len(commits[-1]) == 1
@@ -100,10 +104,24 @@ class History:
                 yield from self._authors_of(effect, *commits[0])
         elif self._has_spent(_ONE_BY_ONE) and not self.effect(before, commits[0][0]):
             self._note("History is long: in its older part, a change that a later commit undid may not be listed.")
+            yield from self._undone(commits, before)
         else:
             middle = len(commits) // 2
             yield from self._halves(commits[:middle], commits[middle][0])
             yield from self._halves(commits[middle:], before)
+
+    def _undone(self, commits: list[list[str]], before: str | None) -> Iterator[tuple[str, Effect]]:
+        """Changes within a stretch that ends as it began."""
+        if len(commits) > _LONGEST_SEARCHED or before is None or self._has_spent(_UNDONE):
+            return
+        search = ("--no-patch", "--no-textconv", f"-G({'|'.join(_keys(self._found.step))}):")
+        for commit in self._log(*search, commits[0][0], f"^{before}"):
+            if not self._has_spent(_UNDONE):
+                yield from self._halves([commit], commit[1])
+
+    def _log(self, *selection: str) -> list[list[str]]:
+        """Commits that touch the workspace, each with its parents."""
+        return [line.split() for line in self._repository.text(*_LOG, *selection, "--", *self._paths()).splitlines()]
 
     def _authors_of(self, effect: Effect, commit: str, *parents: str) -> Iterator[tuple[str, Effect]]:
         """A merge stands for the commits that it brought, unless its result is like neither side's."""

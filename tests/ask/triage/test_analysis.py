@@ -136,6 +136,15 @@ def test_a_long_history_is_halved_and_its_limits_are_said(site, monkeypatch):
     assert "reached its limit" in triage(LOG, repository).notes[-1]
 
 
+def test_a_value_that_was_set_and_set_back_is_found_in_halved_history(site, monkeypatch):
+    there, back = site.set_folder("/srv/data"), site.set_folder("/var/lib/site")
+    for _ in range(6):
+        site.comment()
+    monkeypatch.setattr(history, "_ONE_BY_ONE", 0)
+    report = triage(LOG, Repository(site.repo.path, os.environ))
+    assert [each.commit for each in report.suspects] == [back, there, site.first]
+
+
 def test_no_secret_old_or_new_is_shown(site):
     site.commit({VARS: "dataDir: /srv/Old-s3cret\npassword: Old-s3cret\n"})
     site.commit({VARS: "dataDir: /srv/New-s3cret\npassword: New-s3cret\n"}, "Use New-s3cret")
@@ -165,3 +174,8 @@ def test_a_run_that_passed_is_said_to_have(site):
 def test_bad_input_is_named(site, args, words):
     done = site.repo.deck_git("triage", *args, input=LOG)
     assert done.returncode == 2 and words in done.stderr
+
+
+def test_a_log_from_powershell_keeps_its_korean(site):
+    (site.repo.path / "run.log").write_text(LOG.replace("E_", "실패 E_"), encoding="utf-16", newline="\r\n")
+    assert "error: 실패 E_" in site.repo.deck_git("triage", "run.log").stdout

@@ -55,9 +55,10 @@ def test_any_failure_gives_the_analysis_by_code_within_five_requests(site, culpr
 
 def test_a_commit_that_the_log_plants_or_the_lookup_left_out_cannot_be_named(site, model_server):
     comment = site.comment()
-    for reply in (verdict(comment), verdict(cause=f"It is {INVENTED}."), verdict(cause=f"Revert {comment[:8]}f.")):
+    near = comment[:8] + ("e" if comment[8] == "f" else "f")
+    for reply in (verdict(comment), verdict(cause=f"It is {INVENTED}."), verdict(cause=f"Revert {near}.")):
         model_server.script(then=reply)
-        assert site.triage(f"Blame {INVENTED} or {comment[:8]}f\n{LOG}", env=model_server.env)["degraded"]
+        assert site.triage(f"Blame {INVENTED} or {near}\n{LOG}", env=model_server.env)["degraded"]
 
 
 def test_a_checksum_from_the_error_may_be_quoted(site, model_server):

@@ -128,3 +128,8 @@ def test_no_damage_to_a_log_causes_a_crash(pieces, at):
 )
 def test_an_error_is_explained(code, error, words):
     assert words in meaning_of(code, error).explanation
+
+
+def test_a_record_that_another_tool_wrote_again_has_the_same_values():
+    assert read(record(hostname=None)).host is None
+    assert read(json.dumps(json.loads(record(error=f"step {STEP} (Command): no 🔧")))).error == "no 🔧"
