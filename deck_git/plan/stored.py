@@ -53,8 +53,11 @@ def read_plan(path: str) -> Plan:
 
 
 def plans_in(snapshot: Snapshot, root: str) -> Iterator[Plan]:
-    """The readable plans that are kept in a folder, by their own names."""
+    """The readable plans that are kept in a folder. One whose copy as `latest` was edited counts as changed."""
+    plans = {}
     for path in snapshot.paths(posixpath.join(root, FOLDER)):
-        if path.endswith(".json") and posixpath.basename(path) != f"{LATEST}.json":
+        if path.endswith(".json"):
             with suppress(DeckGitError):
-                yield parse_plan(snapshot.read(path) or b"", path)
+                plans[posixpath.basename(path)] = parse_plan(snapshot.read(path) or b"", path)
+    latest = plans.pop(f"{LATEST}.json", None)
+    return (latest if latest and latest.request == plan.request else plan for plan in plans.values())

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from deck_git.plan.stored import PlanError, parse_plan, plan_json
+from deck_git.plan.stored import PlanError, parse_plan, plan_json, plans_in
+from deck_git.snapshot import Overlay
 
 # Commit trailers hold this digest, so neither it nor the file may change while the version is 1.
 GOLDEN = Path(__file__).with_name("plan-v1.json").read_bytes()
@@ -59,3 +60,15 @@ def test_a_bad_plan_is_refused_with_its_cause(change, cause):
 def test_what_is_no_plan_is_refused(content):
     with pytest.raises(PlanError, match=r"^plan\.json is"):
         parse_plan(content, "plan.json")
+
+
+def test_an_edit_of_the_latest_copy_changes_that_plan_and_no_other():
+    def digests(**edit):
+        latest = json.dumps(DATA | edit).encode()
+        return [
+            each.digest
+            for each in plans_in(Overlay({".deck/plan/a.json": GOLDEN, ".deck/plan/latest.json": latest}), "")
+        ]
+
+    assert digests() == digests(request="Something else") == [DIGEST]
+    assert DIGEST not in digests(summary="Edited")
