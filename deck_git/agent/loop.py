@@ -101,8 +101,7 @@ class Loop(Generic[T]):
             try:
                 return Outcome(Ending.DONE, self._task.conclude(completion))
             except ValueError as error:
-                problem = str(error)
-        problem = _CUT_OFF if completion.cut_off else problem
+                problem = _CUT_OFF if completion.cut_off else str(error)
         self._idle_turns += 1
         if self._idle_turns >= _MAX_IDLE_TURNS or (self._task.conclude and self.spent.turns >= self._task.budget.turns):
             return Outcome(Ending.UNUSABLE_REPLY, reason=f"the model's reply could not be used: {problem}")

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from tests.ask.sites import CREATE_NTP, FILES, FINISH, NTP, OTHER, TRANSCRIPT, printed, users_state, write
-from tests.model_server import Raw, call, failure
+from tests.model_server import Raw, Reply, call, failure
 from tests.workflows import COMPONENT, SCENARIO, VARS, scenario, workspace
 
 BROKEN = scenario("ntp-dir", kind="EnsureDirectoy")
@@ -41,9 +41,12 @@ def test_a_good_model_gives_a_candidate_and_touches_nothing_else(site, model_ser
 
 def test_a_sloppy_model_gets_the_findings_and_mends_them(site, model_server):
     mend = call("file_edit", path=NTP, old_string="Directoy", new_string="Directory")
-    model_server.script("Sure!", call("shell", command="ls"), write(content=BROKEN), FINISH, mend, FINISH)
+    model_server.script(
+        Reply("Sure! I", finish="length"), call("shell", command="ls"), write(content=BROKEN), FINISH, mend, FINISH
+    )
     result = printed(site.deck_git(*CREATE_NTP, "--merge", "--format", "json", env=model_server.env))
     assert [request.body.get("tool_choice") for request in model_server.requests[:3]] == [None, "required", None]
+    assert "calls no tool" in model_server.requests[1].last
     assert "did you mean EnsureDirectory" in model_server.requests[3].last
     assert (result["merged"], result["spent"]["failed_validations"]) == (True, 1)
     assert site.read(NTP) == scenario("ntp-dir")
