@@ -39,7 +39,7 @@ def test_the_action_installs_itself_and_plans_an_issue(site):
         shutil.copy(PROJECT / name, action)
     job.write({"workflow.yml": WORKFLOW})
     given = {name: env[name] for name in ("GITHUB_API_URL", "GITHUB_REPOSITORY")}
-    given |= {"CHECKOUT": job.path / "checkout", "PYTHON": sys.executable}
+    given |= {"CHECKOUT": job.path / "checkout", "PYTHON": sys.executable, "PIP_COMPILE": "0"}
     done = job.run(
         *("act", "issues", "-W", "../workflow.yml", "-e", "../event.json", "-P", "ubuntu-latest=-self-hosted"),
         *("--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"),
