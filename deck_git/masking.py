@@ -216,10 +216,13 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def _spellings(secret: str) -> set[str]:
-    """A value as it may be written: whole, line by line, and inside either kind of quotes."""
+    """A value as it may be written: whole, line by line, inside either kind of quotes, and in a URL."""
+    from urllib.parse import quote_plus
+
     escaped = secret.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     lines = (line.strip() for line in secret.splitlines())
-    return {secret, escaped, secret.replace("'", "''"), *(line for line in lines if len(line) >= 8)}
+    in_url = quote_plus(secret, errors="replace")
+    return {secret, escaped, secret.replace("'", "''"), in_url, *(line for line in lines if len(line) >= 8)}
 
 
 class Masker:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from yaml import YAMLError
 
@@ -109,6 +110,10 @@ class Document:
         return line, offset - self._line_starts[line - 1] + 1
 
 
+# Two trees that are judged together have most files in common.
+_LOADED: WeakValueDictionary[tuple[str, bytes, bool], Document] = WeakValueDictionary()
+
+
 class Place(NamedTuple):
     """Somewhere in a file, named by path so that no position is worked out until it is reported."""
 
@@ -165,4 +170,7 @@ def read_document(snapshot: Snapshot, path: str, strict: bool = True) -> Documen
         content = snapshot.read(path)
     except UnreadableError as error:
         return Document(path, error)
-    return None if content is None else Document(path, content, strict)
+    if content is None:
+        return None
+    key = (path, content, strict)
+    return _LOADED.get(key) or _LOADED.setdefault(key, Document(*key))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 from deck_git.deck.condition import compile_condition
 from deck_git.deck.expression import MAX_TEXT, OTHER_BRACES, ExpressionError, Note, Read
-from deck_git.deck.scope import Scope
-from deck_git.deck.spread import ALL, Probe, Targets, explore, spread_of
+from deck_git.deck.scope import Scope, Shared
+from deck_git.deck.spread import ALL, FEW, Probe, Spread, Targets, explore, mapped, spread_of, variants_of
 from deck_git.deck.template import Template, parse
 from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Path, Timestamp, Unknown, Value, dotted, follow, leaves
 
@@ -24,6 +25,7 @@ class Remark(NamedTuple):
 
 
 _Result = tuple[Value, Sequence[Remark]]
+_Shortcuts = tuple[Iterable[str], Targets]
 
 
 class Outcome(NamedTuple):
@@ -45,23 +47,61 @@ def decide(scope: Scope, text: str) -> Outcome:
     return _for_each_group(scope, condition.reads, evaluate)
 
 
-def render_text(scope: Scope, text: str) -> Outcome:
+def render_text(scope: Scope, text: str, known: Shared[Outcome]) -> Outcome:
+    return known.get(text, scope, lambda: _render_anew(scope, text, known), attrgetter("reads"))
+
+
+def _render_anew(scope: Scope, text: str, known: Shared[Outcome]) -> Outcome:
     try:
         template = parse(text)
     except ExpressionError as error:
         return Outcome(FAILED, [(ALL, Remark(error))], ())
     if not template.whole:
-        return _for_each_group(scope, template.reads, partial(_render, template, None))
+        stretches = template.stretches(text)
+        quickly = partial(_joined, scope, known, stretches) if len(stretches) > 1 else None
+        return _for_each_group(scope, template.reads, partial(_render, template, None), quickly)
     # What a whole value reads shows only as it is rendered.
     reads: dict[Path, None] = {}
     results = list(explore(scope.fleet.everyone, lambda probe: _WholeValue(scope, probe, reads).render(text)))
     return _outcome(results, reads)
 
 
-def _for_each_group(scope: Scope, reads: Iterable[Read], work: Callable[[Value], _Result]) -> Outcome:
+def _joined(scope: Scope, known: Shared[Outcome], stretches: list[tuple[str, bool]], targets: list[int]) -> _Shortcuts:
+    """The quick way for many hosts: most files differ in their plain text, and share actions like `{{ .vars.ip }}`.
+
+    Gives each target's text, and the targets for which that will not do.
+    """
+    columns: list[Iterable[str]] = []
+    unsettled = 0
+    for stretch, plain in stretches:
+        # After an action that prints nothing, a lookup is no whole value.
+        value, remarks, _ = (stretch, [], ()) if plain else render_text(scope, '{{""}}' + stretch, known)
+        fitting = variants_of(mapped(value, _is_short_text, MAX_TEXT // 4 // len(stretches)))
+        for where in (*(where for where, _ in remarks), *(where for where, fits in fitting if not fits)):
+            unsettled |= where
+        text = mapped(value, str)
+        columns.append([text.at(target)[1] for target in targets] if type(text) is Spread else repeat(text))
+    return map("".join, zip(*columns, strict=False)), unsettled
+
+
+def _is_short_text(value: Value, most: int) -> bool:
+    return type(value) is str and len(value) <= most
+
+
+def _for_each_group(
+    scope: Scope,
+    reads: Iterable[Read],
+    work: Callable[[Value], _Result],
+    quickly: Callable[[list[int]], _Shortcuts] | None = None,
+) -> Outcome:
     paths = dict.fromkeys(read.path for read in reads)
-    data = scope.reader(paths)
-    return _outcome([(targets, work(data(target))) for targets, target in scope.groups(paths)], paths)
+    data, groups = scope.reader(paths), scope.groups(paths)
+    texts, unsettled = quickly([target for _, target in groups]) if quickly and len(groups) > FEW else (repeat(""), ALL)
+    results = [
+        (targets, work(data(target)) if targets & unsettled else (text, ()))
+        for (targets, target), text in zip(groups, texts, strict=False)
+    ]
+    return _outcome(results, paths)
 
 
 def _outcome(results: list[tuple[Targets, _Result]], reads: Iterable[Path]) -> Outcome:
@@ -79,7 +119,8 @@ def _render(template: Template, via: Path | None, data: Value) -> _Result:
     try:
         value, notes = template.render(data)
     except ExpressionError as error:
-        return FAILED, (Remark(error, via),)
+        # A traceback would keep every target's data alive for as long as the remark.
+        return FAILED, (Remark(error.with_traceback(None), via),)
     if type(value) is str and "{" in value and (".vars" in value or ".runtime" in value):
         notes = (*notes, *islice(_left_as_text(template, data, value), 1))
     return value, [Remark(note, via) for note in notes] if notes else ()

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from deck_git.deck.spread import Probe, Spread, mapped
+from deck_git.deck.spread import FEW, Probe, Spread, mapped
 from deck_git.deck.values import Path, Unknown, Value
 
 T = TypeVar("T")
-_FEW = 16
 
 
 class Field:
@@ -36,10 +35,16 @@ class Field:
     def sample(self, function: Callable[..., T], *args: Hashable) -> T:
         """As `through`, but among many answers one stands for all, so the hosts stay together. For advice only."""
         answers = self._node.map(function, *args) if type(self._node) is Spread else None
-        if type(answers) is Spread and len(answers.variants) > _FEW:
+        if type(answers) is Spread and len(answers.variants) > FEW:
             result: T = answers.variants[-1][1]
             return result
         return self.through(function, *args)
+
+    @property
+    def typical(self) -> "Field":
+        """Among many values, one that stands for all, where asking about each would cost too much. For advice only."""
+        many = type(self._node) is Spread and len(self._node.variants) > FEW
+        return Field(self._node.variants[-1][1], self._probe, self.path) if many else self
 
     @property
     def value(self) -> Value:

@@ -12,6 +12,8 @@ from deck_git.deck.values import Value, fingerprint
 
 Targets: TypeAlias = int
 ALL: Targets = -1
+# Up to this many distinct values, it is not worth saving work on each.
+FEW = 16
 T = TypeVar("T")
 
 

@@ -180,12 +180,10 @@ class DryRun:
 
     def _render(self, scope: Scope, step: Step) -> Rendered:
         assert step.kind
-        rendered = Rendered(step, step.kind, [(path, self._text(scope, text)) for path, text in step.templates])
+        fields = [(path, render_text(scope, text, self._texts)) for path, text in step.templates]
+        rendered = Rendered(step, step.kind, fields)
         self.rendered.append(rendered)
         return rendered
-
-    def _text(self, scope: Scope, text: str) -> Outcome:
-        return self._texts.get(text, scope, lambda: render_text(scope, text), _READS)
 
 
 def _inputs(declared: Mapping[str, str]) -> dict[str, Value]:

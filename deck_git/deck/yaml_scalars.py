@@ -24,6 +24,8 @@ def plain_scalar(text: str) -> Value:
     """The value of a scalar with no quotes and no tag."""
     if text[:1] not in _NUMBER_START or text in _WORDS:
         return _WORDS.get(text, text)
+    if text.isdigit() and text.isascii() and text[0] != "0" and len(text) < 19:
+        return int(text)
     if text[4:5] == "-" and (timestamp := _timestamp(text)):
         return timestamp
     digits = text if text[0] == "." else text.replace("_", "")

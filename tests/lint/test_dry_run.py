@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.lint.sites import HOSTS, findings, only, say
+from deck_git.deck.field import pick_all
+from deck_git.deck.spread import Probe
+from deck_git.lint.analysis import Analysis
+from deck_git.snapshot import Overlay
+from tests.lint.sites import HOSTS, findings, only, say, site
 
 VARS = "@@ vars.yaml" + HOSTS
 APT = "- {id: jq, kind: InstallAptPackage, %sspec: {packages: [jq]}}\n"
@@ -189,3 +193,29 @@ def test_what_passes_decks_lint_and_goes_wrong(text, rule, severity):
 def test_a_pause_within_the_timeout_and_edits_side_by_side_pass():
     assert findings(step("Command", "{command: [sleep, '60'], timeout: 2m}")) == []
     assert findings(edits("a.b", "c", "a.d", "a.b")) == []
+
+
+STRETCHES = [
+    *("a ", "\n", " {", "{{ .vars.ip }}", " {{- .vars.n -}} ", "{{ .vars.dns }}", "{{ .vars.late }}", "{{/* c */}}"),
+    *(
+        "{{ range .vars.dns }}d={{ . }} {{ end }}",
+        "{{ if gt .vars.n 9 }}{{ .vars.ip }}{{ end }}",
+        "{{ $x := .vars.ip }}",
+    ),
+    *("{{ $x }}", "{{ $x = 1 }}", "{{ .runtime.host.kernel.release }}"),
+    "{{ .runtime.host.arch }}",
+]
+
+
+@given(st.lists(st.sampled_from(STRETCHES), max_size=6).map("".join))
+def test_a_template_gives_each_of_many_hosts_what_it_gives_that_host_alone(text):
+    hosts = {f"n{n}": {"ip": f"10.0.0.{n}", "n": n} | ({"late": "x"} if n else {}) for n in range(20)}
+    step = {"id": "say", "kind": "Message", "spec": {"message": f"<{text}>"}}
+
+    def rendered(names):
+        variables = {"dns": ["a", "b"], "hosts": {name: hosts[name] for name in names}}
+        files = site(f"- {json.dumps(step)}\n@@ vars.yaml\n{json.dumps(variables)}")
+        dry_run = Analysis(Overlay(files), "").dry_run
+        return [pick_all(dry_run.rendered[0].spec, Probe(dry_run.fleet.named([name]))) for name in names]
+
+    assert rendered(hosts)[::6] == [rendered([name])[0] for name in list(hosts)[::6]]

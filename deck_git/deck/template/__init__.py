@@ -43,6 +43,17 @@ class Template:
         text = to_bytes("".join(run.output)).decode(errors="replace")
         return Unknown("string", text) if run.unknown else text, tuple(run.notes.values())
 
+    def stretches(self, source: str) -> list[tuple[str, bool]]:
+        """Its outermost plain texts, marked True, and the source between them. Empty if these affect each other."""
+        found, done = [], 0
+        for node in self._tree.body:
+            if isinstance(node, Text):
+                found += [(source[done : node.start], False), (node.text, True)]
+                done = node.end
+        found.append((source[done:], False))
+        independent = not (self._tree.definitions or self._tree.reassigned)
+        return [(text.strip() if not plain else text, plain) for text, plain in found if text] if independent else []
+
     @cached_property
     def _program(self) -> Program:
         return Program(self._tree)

@@ -93,7 +93,7 @@ def _holds_secret(step: RunStep) -> bool:
         return spec["path"].through(_is_secret_file) or spec["source"]["path"].through(_is_secret_file)
     name = "content" if "content" in step.visit.use.step.spec else "template"
     reads = (read for path, outcome in step.visit.rendered.fields if path == (name,) for read in outcome.reads)
-    return any(_is_secret(read, step) for read in reads) or spec[name].through(_looks_secret)
+    return any(_is_secret(read, step) for read in reads) or spec[name].typical.through(_looks_secret)
 
 
 def _is_secret_file(value: Value) -> bool:
