@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any, Never
 
 import re2
-from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, Field
 
 from deck_git.agent.session import Session
@@ -100,6 +99,8 @@ class Reader:
         return "\n".join([*lines[start:end], *rest]) or "(the file is empty)"
 
     def _glob(self, call: Glob) -> str:
+        from pathspec import GitIgnoreSpec  # Slow to import, and few runs need it.
+
         pattern = inside_workspace(call.pattern)
         # The library's own matcher backtracks, and a model chose the pattern.
         regexes = [each.regex for each in GitIgnoreSpec.from_lines([pattern, f"**/{pattern}"]).patterns]
