@@ -6,8 +6,10 @@ Paths are POSIX paths relative to the snapshot's root, which is "".
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from enum import Enum
+from functools import cached_property
+from typing import Any
 
 from deck_git.errors import UnreadableError
 
@@ -25,6 +27,11 @@ class Entry(Enum):
 
 class Snapshot(ABC):
     """Lists and reads lazily. A subclass supplies the raw entries; links and limits are handled here."""
+
+    @cached_property
+    def derived(self) -> dict[Hashable, Any]:
+        """What has been worked out from these files, for whoever needs it next."""
+        return {}
 
     @abstractmethod
     def entries(self, folder: str) -> Mapping[str, Entry]:

@@ -10,7 +10,7 @@ from deck_git.deck.layout import SETTINGS, WORKFLOWS
 from deck_git.deck.workflow import Workflow
 from deck_git.deck.workspace import Workspace
 from deck_git.errors import UnreadableError
-from deck_git.lint.analysis import Analysis
+from deck_git.lint.analysis import Analysis, analyse
 from deck_git.masking import Masker, secrets_in
 from deck_git.plan.plan import is_yaml
 from deck_git.plan.scope import workflow_files
@@ -34,7 +34,7 @@ class Subject:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.snapshot, self.root)
+        return analyse(self.snapshot, self.root)
 
     @property
     def workspace(self) -> Workspace:

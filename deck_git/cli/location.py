@@ -92,7 +92,7 @@ def last_commit(location: Location) -> Snapshot | None:
     """HEAD, unless there is no repository or no commit yet."""
     if not os.path.lexists(os.path.join(location.top, ".git")):
         return None
-    found = repository(location.top)
+    found = location.snapshot.repository if isinstance(location.snapshot, Index) else repository(location.top)
     head = found.find_commit("HEAD")
     return Commit(found, head) if head else None
 

@@ -119,8 +119,9 @@ def _render(template: Template, via: Path | None, data: Value) -> _Result:
     try:
         value, notes = template.render(data)
     except ExpressionError as error:
-        # A traceback would keep every target's data alive for as long as the remark.
-        return FAILED, (Remark(error.with_traceback(None), via),)
+        # Tracebacks would keep every target's data alive for as long as the remark.
+        error.__context__ = error.__traceback__ = None
+        return FAILED, (Remark(error, via),)
     if type(value) is str and "{" in value and (".vars" in value or ".runtime" in value):
         notes = (*notes, *islice(_left_as_text(template, data, value), 1))
     return value, [Remark(note, via) for note in notes] if notes else ()

@@ -10,7 +10,7 @@ from deck_git.deck.layout import SETTINGS
 from deck_git.deck.spread import Targets
 from deck_git.deck.walk import DryRun
 from deck_git.deck.workflow import Workflow
-from deck_git.deck.workspace import Workspace
+from deck_git.deck.workspace import Workspace, vars_file
 from deck_git.lint.finding import Finding, Severity, Stage
 from deck_git.lint.ignores import Ignore, ignores_in
 from deck_git.lint.registry import load_rules
@@ -164,6 +164,21 @@ class Analysis:
                 done = end
             self._shown[document] = ("".join(parts) + document.text[done:]).split("\n")
         return self._shown[document]
+
+
+def analyse(snapshot: Snapshot, root: str, options: Options = Options()) -> Analysis:
+    """Once for each tree: its verdict, its effect and its secrets are often all wanted."""
+    key = (root, options._replace(rules_from_base=False))
+    if key not in snapshot.derived:
+        snapshot.derived[key] = Analysis(snapshot, *key)
+    analysis: Analysis = snapshot.derived[key]
+    return analysis
+
+
+def analyse_other(snapshot: Snapshot, root: str, options: Options = Options()) -> Analysis:
+    """Of a tree to compare with, which may lack the `-f` files."""
+    present = tuple(name for name in options.vars_files if vars_file(snapshot, root, name))
+    return analyse(snapshot, root, options._replace(vars_files=present))
 
 
 def gravest(cause: Cause) -> Cause:

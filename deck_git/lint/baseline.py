@@ -7,8 +7,7 @@ from functools import cached_property
 from deck_git.deck.fleet import hosts_in, of_host
 from deck_git.deck.layout import SETTINGS
 from deck_git.deck.values import dotted, fingerprint, follow, leaves
-from deck_git.deck.workspace import vars_file
-from deck_git.lint.analysis import Analysis, Cause, Options, Sighting, gravest
+from deck_git.lint.analysis import Analysis, Cause, Options, Sighting, analyse_other, gravest
 from deck_git.lint.ignores import Ignore
 from deck_git.lint.settings_file import read_settings
 from deck_git.snapshot import Snapshot
@@ -19,12 +18,12 @@ class Baseline:
 
     def __init__(self, snapshot: Snapshot, root: str, options: Options) -> None:
         self._snapshot, self._root, self._options = snapshot, root, options
+        self.sets_rules = options.rules_from_base
         self.settings_file = read_settings(snapshot, root)
 
     @cached_property
     def analysis(self) -> Analysis:
-        present = tuple(name for name in self._options.vars_files if vars_file(self._snapshot, self._root, name))
-        return Analysis(self._snapshot, self._root, self._options._replace(vars_files=present), self.settings_file)
+        return analyse_other(self._snapshot, self._root, self._options)
 
     @cached_property
     def _reach(self) -> dict[object, dict[str, int]]:

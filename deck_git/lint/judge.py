@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from deck_git.deck.layout import SETTINGS
-from deck_git.lint.analysis import Analysis, Cause, Options
+from deck_git.lint.analysis import Analysis, Cause, Options, analyse
 from deck_git.lint.baseline import Baseline
 from deck_git.lint.finding import Finding, Severity, Silenced, Stage, Verdict
 from deck_git.lint.ignores import Ignore
@@ -25,7 +25,7 @@ def judge(
     demand: Demand | None = None,
 ) -> Verdict:
     verdicts = [
-        _judge(Analysis(snapshot, root, options), Baseline(base, root, options) if base else None, demand)
+        _judge(analyse(snapshot, root, options), Baseline(base, root, options) if base else None, demand)
         for root in roots
     ]
     return Verdict(
@@ -37,7 +37,7 @@ def judge(
 
 
 def _judge(head: Analysis, base: Baseline | None, demand: Demand | None) -> Verdict:
-    rules = (base if base and head.options.rules_from_base else head).settings_file.settings.rules
+    rules = (base if base and base.sets_rules else head).settings_file.settings.rules
     findings, ignored = [], []
     covering = _by_file_and_rule(head.ignores)
     for cause in head.causes:

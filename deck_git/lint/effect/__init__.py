@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from deck_git.deck.layout import is_workspace
 from deck_git.deck.walk import Walk
-from deck_git.deck.workspace import vars_file
-from deck_git.lint.analysis import Analysis, Options
+from deck_git.lint.analysis import Analysis, Options, analyse_other
 from deck_git.lint.effect.bundle import BundleChange, bundle_changes
 from deck_git.lint.effect.fields import FieldChange
 from deck_git.lint.effect.hosts import Group, Hosts
@@ -65,8 +64,7 @@ def load(snapshot: Snapshot | None, root: str, options: Options = Options()) -> 
     """One side of a comparison, or None where there is no workspace. `options.only` makes it cheap."""
     if snapshot is None or not is_workspace(snapshot, root):
         return None
-    present = tuple(name for name in options.vars_files if vars_file(snapshot, root, name))
-    return Analysis(snapshot, root, options._replace(vars_files=present))
+    return analyse_other(snapshot, root, options)
 
 
 def compare(before: Analysis | None, after: Analysis | None, step: str | None = None) -> Effect:
