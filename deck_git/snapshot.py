@@ -11,7 +11,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from deck_git.errors import UnreadableError
+from deck_git.errors import DeckGitError, UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINKS = 40
@@ -177,6 +177,8 @@ class Overlay(Snapshot):
         self.files, self.below = dict(files), below
         self._own: dict[str, dict[str, Entry | None]] = {}
         for path, content in self.files.items():
+            if posixpath.isabs(path):
+                raise DeckGitError(f"{path} is an absolute path; name the file from the root of the repository")
             folder, name = posixpath.split(path)
             self._own.setdefault(folder, {})[name] = None if content is None else Entry.FILE
             while folder and content is not None:
