@@ -187,8 +187,9 @@ def gravest(cause: Cause) -> Cause:
 
 
 def _out_of_the_way(problem: Problem) -> Severity:
-    """A fault where no host is meant to go is advice. What is past a limit is unchecked, and blocks even there."""
-    return Severity.BLOCKING if problem.rule in ("limit", "var-cycle") else Severity.ADVISORY
+    """A fault where no host is meant to go is advice. What cannot be checked at all blocks even there."""
+    unchecked = problem.rule in ("limit", "var-cycle", "file-unreadable", "conflict-marker")
+    return Severity.BLOCKING if unchecked else Severity.ADVISORY
 
 
 def _hint(sighting: Sighting) -> str | None:

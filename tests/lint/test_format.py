@@ -80,6 +80,11 @@ def test_a_component_that_nothing_imports_gets_advice_of_a_later_stage():
     assert (finding.rule, finding.stage, finding.severity) == ("unknown-kind", "dry-run", "advisory")
 
 
+def test_conflict_markers_block_even_where_nothing_imports_them():
+    finding = only("@@ components/spare.yaml\n<<<<<<< HEAD\nsteps: []\n=======\n")
+    assert (finding.rule, finding.stage, finding.severity) == ("conflict-marker", "dry-run", "blocking")
+
+
 def test_a_secret_is_masked_in_the_source_line():
     finding = only(
         step("DownloadImage", "{images: [a], auth: [{registry: r, basic: {password: hunter2222}}]}").replace(
