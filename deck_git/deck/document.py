@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from yaml import YAMLError
 
 from deck_git.deck.values import Path, Value
-from deck_git.deck.yaml_reader import Flaw, Reader, Span, UnparsableError
+from deck_git.deck.yaml.reader import Flaw, Reader, Span, UnparsableError
 from deck_git.errors import UnreadableError
 from deck_git.snapshot import MAX_FILE_BYTES, Snapshot
 
@@ -57,7 +57,7 @@ class Document:
                 self.value, self.flaws, self.parsed, self._source = reader.read(), reader.flaws, True, source
                 return
             except (YAMLError, UnparsableError) as error:
-                from deck_git.deck.yaml_causes import causes, go_reading
+                from deck_git.deck.yaml.causes import causes, go_reading
 
                 budget -= len(source)
                 if (source := go_reading(source, error) if budget > 0 else None) is None:

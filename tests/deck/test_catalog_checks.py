@@ -5,12 +5,11 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import deck_git.lint.dry_run.kinds  # noqa: F401
 from deck_git.deck.catalog import KINDS
 from deck_git.deck.field import Field
 from deck_git.deck.spread import explore, spread_of
 from deck_git.deck.values import Timestamp, Unknown, dotted
-from deck_git.lint.rules import RULES
+from deck_git.lint.registry import all_rules
 from tests.deck.catalog_cases import ANYWHERE, CASES, DEBIAN, RHEL, Host, faults, view
 
 each_kind = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
@@ -43,7 +42,7 @@ def test_a_broken_spec_has_one_fault_and_its_sound_twin_none(case):
 
 
 def test_every_rule_that_a_check_names_is_declared():
-    assert {case.rule for case in CASES} <= set(RULES)
+    assert {case.rule for case in CASES} <= set(all_rules())
 
 
 @each_kind
@@ -128,6 +127,6 @@ VALUES = st.recursive(
 def test_no_value_crashes_a_kind(case, index, value):
     paths = list(places(case.broken))
     spec, kind = view(replacing(case.broken, paths[index % len(paths)], value)), KINDS[case.kind]
-    assert all(fault.rule in RULES and fault.message for fault in kind.check(spec, case.host))
+    assert all(fault.rule in all_rules() and fault.message for fault in kind.check(spec, case.host))
     assert all(touch.field.path for touch in kind.touches(spec))
     assert all(artifact.field for artifact in kind.makes(spec))

@@ -7,8 +7,8 @@ from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun
-from deck_git.lint.critic.domains import host_of_url, is_on_site, is_public, public_host
-from deck_git.lint.critic.shell import Call, as_word, question
+from deck_git.lint.facts.domains import host_of_url, is_on_site, is_public, public_host
+from deck_git.lint.facts.shell import Call, as_word, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, step_rule, survey
 

@@ -10,10 +10,10 @@ from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spread import Targets, variants_of
 from deck_git.deck.values import leaves
 from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
-from deck_git.lint.critic.histories import cleaned, ledger
-from deck_git.lint.critic.inventory import clusters, several_hosts
-from deck_git.lint.critic.milestones import anywhere, reaching
-from deck_git.lint.critic.shell import as_word
+from deck_git.lint.facts.histories import cleaned, ledger
+from deck_git.lint.facts.inventory import clusters, several_hosts
+from deck_git.lint.facts.milestones import anywhere, reaching
+from deck_git.lint.facts.shell import as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, run_rule
 

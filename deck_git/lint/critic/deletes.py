@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Value
-from deck_git.lint.critic.histories import cleaned
-from deck_git.lint.critic.shell import Call, question
+from deck_git.lint.facts.histories import cleaned
+from deck_git.lint.facts.shell import Call, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, step_rule
 

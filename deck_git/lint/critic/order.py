@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from deck_git.deck.run import Run, RunStep
-from deck_git.lint.critic.histories import Deed, histories
-from deck_git.lint.critic.milestones import anywhere, reaching
+from deck_git.lint.facts.histories import Deed, histories
+from deck_git.lint.facts.milestones import anywhere, reaching
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, run_rule
 

@@ -10,8 +10,8 @@ from deck_git.deck.spelling import listed
 from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Visit
-from deck_git.lint.critic.milestones import INSTALLS
-from deck_git.lint.critic.shell import as_word
+from deck_git.lint.facts.milestones import INSTALLS
+from deck_git.lint.facts.shell import as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, step_rule, survey
 

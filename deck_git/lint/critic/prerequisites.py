@@ -7,11 +7,11 @@ from deck_git.deck.run import RunStep
 from deck_git.deck.spread import Targets
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
-from deck_git.lint.critic.histories import cleaned, ledger
-from deck_git.lint.critic.milestones import INSTALLS, RUNTIMES
-from deck_git.lint.critic.services import unit_name
-from deck_git.lint.critic.shell import as_word
-from deck_git.lint.dry_run.bundle_packages import bare_name
+from deck_git.lint.dry_run.bundle.packages import bare_name
+from deck_git.lint.facts.histories import cleaned, ledger
+from deck_git.lint.facts.milestones import INSTALLS, RUNTIMES
+from deck_git.lint.facts.services import unit_name
+from deck_git.lint.facts.shell import as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare, survey
 

@@ -8,8 +8,8 @@ from deck_git.deck.run import RunStep
 from deck_git.deck.spread import Probe
 from deck_git.deck.values import Path, Unknown, Value, dotted, leaves
 from deck_git.deck.walk import DryRun
-from deck_git.lint.critic.histories import cleaned, ledger
-from deck_git.lint.critic.shell import as_word
+from deck_git.lint.facts.histories import cleaned, ledger
+from deck_git.lint.facts.shell import as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, step_rule
 from deck_git.masking import is_secret_name, may_hold_secret, secret_arguments, secret_spans, secrets_in, words_of

@@ -13,9 +13,9 @@ from deck_git.deck.spread import Targets
 from deck_git.deck.values import Path, Value, dotted
 from deck_git.deck.walk import DryRun
 from deck_git.lint.critic.cluster import union
-from deck_git.lint.critic.inventory import addresses, clusters, host_count
-from deck_git.lint.critic.milestones import anywhere
-from deck_git.lint.critic.shell import Call, as_word, question
+from deck_git.lint.facts.inventory import addresses, clusters, host_count
+from deck_git.lint.facts.milestones import anywhere
+from deck_git.lint.facts.shell import Call, as_word, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, each_step, once, rule, survey, where_it_runs
 

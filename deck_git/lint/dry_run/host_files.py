@@ -10,7 +10,7 @@ from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spelling import listed
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun
-from deck_git.lint.critic.histories import histories, ledger
+from deck_git.lint.facts.histories import histories, ledger
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare, each_run, where_it_runs
 

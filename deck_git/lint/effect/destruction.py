@@ -6,7 +6,7 @@ from functools import partial
 from deck_git.deck.field import Field
 from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.walk import Rendered
-from deck_git.lint.critic.shell import Call, question
+from deck_git.lint.facts.shell import Call, question
 
 _ALWAYS = (
     *("rm", "shred", "truncate", "dd", "wipefs", "blkdiscard", "sgdisk", "lvremove", "vgremove", "pvremove"),

@@ -10,8 +10,8 @@ from deck_git.deck.spelling import listed
 from deck_git.deck.template import parse
 from deck_git.deck.workflow import Use, Workflow
 from deck_git.deck.workspace import Workspace
-from deck_git.lint.format.order import repeats
 from deck_git.lint.format.steps import literal
+from deck_git.lint.format.workflows import repeats
 from deck_git.lint.rules import Problem, format_check, format_rule
 
 

@@ -18,7 +18,7 @@ from yaml import (
 )
 
 from deck_git.deck.values import MAX_DEPTH, MAX_NODES, Value, type_name
-from deck_git.deck.yaml_scalars import plain_scalar, tagged_scalar
+from deck_git.deck.yaml.scalars import plain_scalar, tagged_scalar
 
 # Stand-ins, one character each, for a backslash and a colon that Go reads and libyaml refuses.
 DROPPED, COLON = "\U000ffff0", "\U000ffff1"

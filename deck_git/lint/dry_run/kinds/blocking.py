@@ -1,12 +1,7 @@
-"""The rules that the catalog's run-time checks name, and those of a kind that need more than its spec."""
+"""The rules that a kind's `check` names where the step is certain to fail."""
 
-from collections.abc import Iterator
-
-from deck_git.deck.catalog.durations import parse_duration
-from deck_git.deck.run import Run, RunStep
-from deck_git.deck.values import Unknown, Value
 from deck_git.lint.finding import Severity
-from deck_git.lint.rules import Problem, declare, run_rule, step_rule
+from deck_git.lint.rules import declare
 
 declare(
     "required-blank",
@@ -23,7 +18,6 @@ declare(
     +dataDir: /srv/data
     """,
 )
-
 declare(
     "fields-conflict",
     Severity.BLOCKING,
@@ -41,7 +35,6 @@ declare(
      login: changeme
     """,
 )
-
 declare(
     "choice-invalid",
     Severity.BLOCKING,
@@ -65,7 +58,6 @@ declare(
     +  node-1: {state: stopped}
     """,
 )
-
 declare(
     "mode-invalid",
     Severity.BLOCKING,
@@ -81,7 +73,6 @@ declare(
     +        mode: "0755"
     """,
 )
-
 declare(
     "path-is-folder",
     Severity.BLOCKING,
@@ -96,7 +87,6 @@ declare(
     +    path: /usr/local/bin/tool
     """,
 )
-
 declare(
     "command-not-a-program",
     Severity.BLOCKING,
@@ -109,7 +99,6 @@ declare(
     +    command: [update-ca-certificates, --fresh]
     """,
 )
-
 declare(
     "output-not-produced",
     Severity.BLOCKING,
@@ -124,7 +113,6 @@ declare(
          state: started
     """,
 )
-
 declare(
     "output-outside-root",
     Severity.BLOCKING,
@@ -141,7 +129,6 @@ declare(
     +        outputPath: files/bin/tool
     """,
 )
-
 declare(
     "source-unusable",
     Severity.BLOCKING,
@@ -156,7 +143,6 @@ declare(
          path: /etc/motd
     """,
 )
-
 declare(
     "image-invalid",
     Severity.BLOCKING,
@@ -170,7 +156,6 @@ declare(
     +    images: ["registry.k8s.io/pause:3.10"]
     """,
 )
-
 declare(
     "platform-invalid",
     Severity.BLOCKING,
@@ -185,7 +170,6 @@ declare(
     +    platforms: [linux/arm64]
     """,
 )
-
 declare(
     "wait-cannot-succeed",
     Severity.BLOCKING,
@@ -200,7 +184,6 @@ declare(
     +    timeout: 5m
     """,
 )
-
 declare(
     "glob-malformed",
     Severity.BLOCKING,
@@ -213,7 +196,6 @@ declare(
     +    glob: /run/lock/[ab]*.lock
     """,
 )
-
 declare(
     "edit-invalid",
     Severity.BLOCKING,
@@ -229,7 +211,6 @@ declare(
     +    edits: [{op: set, rawPath: log-opts.max-size, value: 10m}]
     """,
 )
-
 declare(
     "containerd-key",
     Severity.BLOCKING,
@@ -243,7 +224,6 @@ declare(
     +      - {op: set, key: runtime.runtimes.runc.options.SystemdCgroup, value: true}
     """,
 )
-
 declare(
     "repository-unusable",
     Severity.BLOCKING,
@@ -258,7 +238,6 @@ declare(
     +        baseurl: file:///srv/repository
     """,
 )
-
 declare(
     "wrong-package-manager",
     Severity.BLOCKING,
@@ -272,7 +251,6 @@ declare(
          packages: [socat]
     """,
 )
-
 declare(
     "value-refused",
     Severity.BLOCKING,
@@ -285,154 +263,3 @@ declare(
     +    packages: [socat, ethtool]
     """,
 )
-
-declare(
-    "likely-to-fail",
-    Severity.ADVISORY,
-    """The step, or a tool that reads its result, fails on any ordinary host. Only an unusual set-up would let it pass.
-
-     - id: verify-nginx
-       kind: VerifyImage
-       spec:
-    -    images: ["nginx:1.27"]
-    +    images: ["docker.io/library/nginx:1.27"]
-    """,
-)
-
-declare(
-    "taken-literally",
-    Severity.ADVISORY,
-    """A regular expression, a wildcard, ~ or shell syntax is used where Deck takes text exactly as it is.
-
-     - id: relax-selinux
-       kind: EditFile
-       spec:
-         path: /etc/selinux/config
-    -    edits: [{match: "^SELINUX=.*", replaceWith: SELINUX=permissive}]
-    +    edits: [{match: SELINUX=enforcing, replaceWith: SELINUX=permissive}]
-    """,
-)
-
-declare(
-    "value-misread",
-    Severity.ADVISORY,
-    """Deck silently turns a value into something else. A sysctl of 1048576 is written as 1.048576e+06.
-
-     - id: raise-file-limit
-       kind: Sysctl
-       spec:
-         writeFile: /etc/sysctl.d/90-files.conf
-    -    values: {fs.file-max: 2097152}
-    +    values: {fs.file-max: "2097152"}
-    """,
-)
-
-declare(
-    "mode-bits-lost",
-    Severity.ADVISORY,
-    """Deck silently drops the setuid, setgid and sticky bits of a mode.
-
-     - id: make-shared-folder
-       kind: EnsureDirectory
-       spec:
-         path: /srv/shared
-    -    mode: "1777"
-    +    mode: "0775"
-    """,
-)
-
-declare(
-    "field-ignored",
-    Severity.ADVISORY,
-    """Deck accepts a field and then does not use it, because of what else the step says.
-
-     - id: check-tools
-       kind: CheckHost
-       spec:
-    -    checks: [os]
-    +    checks: [os, binaries]
-         binaries: [tar]
-    """,
-)
-
-declare(
-    "default-used",
-    Severity.ADVISORY,
-    """Deck silently replaces a value that it cannot use with a default. A timeout of 0s is 30 seconds, not for ever.
-
-     - id: rebuild-initramfs
-       kind: Command
-       spec:
-         command: [dracut, --force]
-    -    timeout: 0s
-    +    timeout: 10m
-    """,
-)
-
-declare(
-    "does-nothing",
-    Severity.ADVISORY,
-    """A step or an edit succeeds without changing or checking anything.
-
-     - id: start-time-sync
-       kind: ManageService
-       spec:
-         name: chronyd
-    +    state: started
-    """,
-)
-
-declare(
-    "item-overwrites-item",
-    Severity.ADVISORY,
-    """Two items of one DownloadFile are saved under one name, so the bundle holds only the last.
-
-    @@ prepare.yaml
-     - id: copy-tools
-       kind: DownloadFile
-       spec:
-         items:
-           - source: {path: seed/amd64/tool}
-           - source: {path: seed/arm64/tool}
-    +        outputPath: files/arm64/tool
-    """,
-)
-
-
-@step_rule("timeout-ignored", Severity.ADVISORY)
-def timeout_ignored(step: RunStep) -> Iterator[Problem]:
-    """A step's `timeout` limits nothing in prepare, on a kind that runs no command, or when it is zero.
-
-     - id: fetch-motd
-       kind: CopyFile
-    -  timeout: 10m
-       spec: {source: {path: /mnt/media/motd}, path: /etc/motd}
-    """
-    written = step.visit.use.step
-    if not isinstance(timeout := written.raw.get("timeout"), str):
-        return
-    place = written.place.at("timeout")
-    if step.kind.timeout is None:
-        yield Problem(place, f"Deck ignores timeout on {step.kind.name} steps", "remove it")
-    elif parse_duration(timeout) == 0:
-        yield Problem(place, f"a timeout of {timeout} means the default, {step.kind.timeout}", "give the longest wait")
-
-
-@run_rule("message-shows-secret", Severity.BLOCKING)
-def message_shows_secret(run: Run) -> Iterator[Problem]:
-    """A Message fails if its text holds the answer to a secret Input.
-
-     - {id: ask-token, kind: Input, register: {token: value}, spec: {message: Token, secret: true}}
-    -- {id: say, kind: Message, spec: {message: "Joining with {{ .runtime.token }}"}}
-    +- {id: say, kind: Message, spec: {message: Joining}}
-    """
-    for asking in run.steps_of_kind("Input"):
-        for name in asking.visit.use.step.register if asking.spec["secret"].flag() else ():
-            for step in run.steps_of_kind("Message"):
-                if step.index > asking.index and step.spec["message"].through(_prints, name):
-                    message = f"the message shows runtime.{name}, which is secret, so Deck fails the step"
-                    yield Problem(step.place(("message",)), message, "leave the value out")
-
-
-def _prints(text: Value, name: str) -> bool:
-    return isinstance(text, Unknown) and f"<runtime.{name}>" in text.shown

@@ -1,4 +1,4 @@
-"""Runs each kind's own checks on each rendered step. `kinds.py` documents their rules."""
+"""Runs each kind's own checks on each rendered step. `blocking.py` and `advisory.py` document their rules."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,8 +9,7 @@ from deck_git.deck.fleet import Fleet
 from deck_git.deck.scope import reads_os
 from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.walk import DryRun, Rendered, Visit
-from deck_git.lint.finding import Severity
-from deck_git.lint.rules import Problem, check, rule
+from deck_git.lint.rules import Problem, check
 
 
 class _Site:
@@ -70,26 +69,3 @@ def _family_known(visit: Visit) -> Targets:
     if not visit.guards and (named or any(map(reads_os, walk.reads))):
         return walk.meant
     return needs["debian"] & needs["rhel"]
-
-
-@rule("kind-too-new", Severity.BLOCKING)
-def kind_too_new(dry_run: DryRun) -> Iterator[Problem]:
-    """The Deck on site, which `deckVersion` names, is older than a kind that a workflow uses.
-
-     - {id: greet, kind: Message, spec: {message: hello}}
-    @@ /.deck-git.yaml
-    -deckVersion: v0.2.8
-    +deckVersion: v0.2.9
-    """
-    version = dry_run.workspace.settings.deck_version
-    for rendered in dry_run.rendered:
-        if version and (last := rendered.kind.added_after) and _numbers(version) <= _numbers(last):
-            message = f"Deck {version}, which the site has, does not know {rendered.kind.name}"
-            for visit in rendered.visits:
-                place, walk = rendered.step.place.at("kind"), visit.walk
-                hint = f"it came after {last}"
-                yield Problem(place, message, hint, workflow=walk.workflow, targets=walk.targets)
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in version.removeprefix("v").split(".")]

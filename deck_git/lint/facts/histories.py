@@ -11,8 +11,8 @@ from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spread import Targets
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered
-from deck_git.lint.critic.services import service_actions, service_calls, services_of
-from deck_git.lint.critic.shell import Call, as_word, question
+from deck_git.lint.facts.services import service_actions, service_calls, services_of
+from deck_git.lint.facts.shell import Call, as_word, question
 from deck_git.lint.rules import once, survey
 
 # A path, or the name of a service, with each verb and the steps that do it.

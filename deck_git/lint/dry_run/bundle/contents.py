@@ -7,8 +7,8 @@ from deck_git.deck.run import RunStep
 from deck_git.deck.values import Path, follow
 from deck_git.deck.walk import DryRun
 from deck_git.errors import UnreadableError
-from deck_git.lint.dry_run.bundle_needs import needs
-from deck_git.lint.dry_run.bundle_stock import committed, from_root
+from deck_git.lint.dry_run.bundle.needs import needs
+from deck_git.lint.dry_run.bundle.stock import committed, from_root
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, each_step, once, rule, step_rule
 

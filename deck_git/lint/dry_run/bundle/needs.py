@@ -11,7 +11,7 @@ from deck_git.deck.catalog.repositories import MANAGERS
 from deck_git.deck.field import Field
 from deck_git.deck.scope import BUNDLE_ROOT
 from deck_git.deck.values import Path, Unknown, Value
-from deck_git.lint.critic.domains import public_host
+from deck_git.lint.facts.domains import public_host
 
 INSTALLS = ("InstallPackage", "InstallAptPackage", "InstallDnfPackage")
 _FROM_A_SOURCE = ("CopyFile", "ExtractArchive")

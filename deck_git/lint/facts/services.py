@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from deck_git.deck.field import Field
-from deck_git.lint.critic.shell import Call, as_word, question
+from deck_git.lint.facts.shell import Call, as_word, question
 
 _STATES = {"started": "starts", "restarted": "restarts", "reloaded": "reloads", "stopped": "stops"}
 _ACTIONS = {

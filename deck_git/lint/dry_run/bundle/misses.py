@@ -12,8 +12,8 @@ from deck_git.deck.spread import ALL, Probe, Targets, explore
 from deck_git.deck.values import Path, fingerprint
 from deck_git.deck.walk import DryRun, Rendered, Visit
 from deck_git.deck.workflow import Step
-from deck_git.lint.dry_run.bundle_needs import Address, Need, command_line, deciding, needs
-from deck_git.lint.dry_run.bundle_stock import Stock
+from deck_git.lint.dry_run.bundle.needs import Address, Need, command_line, deciding, needs
+from deck_git.lint.dry_run.bundle.stock import Stock
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare
 

@@ -10,7 +10,7 @@ from deck_git.deck.run import RunStep
 from deck_git.deck.spelling import did_you_mean, listed
 from deck_git.deck.spread import Probe, explore
 from deck_git.deck.walk import DryRun, Rendered, Walk
-from deck_git.lint.dry_run.bundle_needs import INSTALLS, address, family_of
+from deck_git.lint.dry_run.bundle.needs import INSTALLS, address, family_of
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, each_step, rule
 from deck_git.snapshot import is_within

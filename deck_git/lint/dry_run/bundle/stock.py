@@ -13,7 +13,7 @@ from deck_git.deck.spread import Probe, Spread, explore, variants_of
 from deck_git.deck.values import Unknown, Value, dotted, leaves
 from deck_git.deck.walk import DryRun, Rendered
 from deck_git.deck.workspace import Workspace
-from deck_git.lint.dry_run.bundle_needs import Address, Need, address, as_text
+from deck_git.lint.dry_run.bundle.needs import Address, Need, address, as_text
 from deck_git.snapshot import is_within
 
 # Prepare always writes these: the launcher, Deck's own programs and the manifest.

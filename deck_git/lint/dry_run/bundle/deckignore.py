@@ -9,7 +9,7 @@ from deck_git.deck.bundle import Bundle, and_above
 from deck_git.deck.document import Document, Place, read_document
 from deck_git.deck.layout import DECKIGNORE
 from deck_git.deck.walk import DryRun
-from deck_git.lint.dry_run.bundle_stock import from_root
+from deck_git.lint.dry_run.bundle.stock import from_root
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, rule
 

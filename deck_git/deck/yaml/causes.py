@@ -7,7 +7,7 @@ import yaml
 from yaml.reader import ReaderError
 
 from deck_git.deck.values import MAX_DEPTH
-from deck_git.deck.yaml_reader import COLON, DROPPED, TOO_DEEP, Flaw, Span, UnparsableError, quoted
+from deck_git.deck.yaml.reader import COLON, DROPPED, TOO_DEEP, Flaw, Span, UnparsableError, quoted
 
 # In the indentation, or after a key's colon or an item's dash.
 _ODD_SPACE = r"(?m)^[ -]*+(?:[\w.-]++:)?([\u00a0\u2000-\u200b\u202f\u3000])"

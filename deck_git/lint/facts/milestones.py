@@ -8,8 +8,8 @@ from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spread import Targets
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
-from deck_git.lint.critic.services import service_actions, service_calls, unit_name
-from deck_git.lint.critic.shell import Call, question
+from deck_git.lint.facts.services import service_actions, service_calls, unit_name
+from deck_git.lint.facts.shell import Call, question
 from deck_git.lint.rules import once, survey
 
 Milestone: TypeAlias = Literal[

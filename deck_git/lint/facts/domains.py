@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from deck_git.deck.values import Value
-from deck_git.lint.critic.shell import as_word
+from deck_git.lint.facts.shell import as_word
 
 # Each stands for its subdomains too. Clouds are listed only by their public stores, since they name private hosts.
 _PUBLIC = """

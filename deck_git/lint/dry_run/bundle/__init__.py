@@ -1,0 +1,1 @@
+"""What prepare puts in the bundle, against what the scenarios take from it."""

@@ -1,0 +1,1 @@
+"""What goes wrong with one step of a kind when it runs."""

@@ -1,0 +1,72 @@
+"""Rules about a kind that need more than the step's spec, and so cannot be in the kind's own `check`."""
+
+from collections.abc import Iterator
+
+from deck_git.deck.catalog.durations import parse_duration
+from deck_git.deck.run import Run, RunStep
+from deck_git.deck.values import Unknown, Value
+from deck_git.deck.walk import DryRun
+from deck_git.lint.finding import Severity
+from deck_git.lint.rules import Problem, rule, run_rule, step_rule
+
+
+@rule("kind-too-new", Severity.BLOCKING)
+def kind_too_new(dry_run: DryRun) -> Iterator[Problem]:
+    """The Deck on site, which `deckVersion` names, is older than a kind that a workflow uses.
+
+     - {id: greet, kind: Message, spec: {message: hello}}
+    @@ /.deck-git.yaml
+    -deckVersion: v0.2.8
+    +deckVersion: v0.2.9
+    """
+    version = dry_run.workspace.settings.deck_version
+    for rendered in dry_run.rendered:
+        if version and (last := rendered.kind.added_after) and _numbers(version) <= _numbers(last):
+            message = f"Deck {version}, which the site has, does not know {rendered.kind.name}"
+            for visit in rendered.visits:
+                place, walk = rendered.step.place.at("kind"), visit.walk
+                hint = f"it came after {last}"
+                yield Problem(place, message, hint, workflow=walk.workflow, targets=walk.targets)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.removeprefix("v").split(".")]
+
+
+@step_rule("timeout-ignored", Severity.ADVISORY)
+def timeout_ignored(step: RunStep) -> Iterator[Problem]:
+    """A step's `timeout` limits nothing in prepare, on a kind that runs no command, or when it is zero.
+
+     - id: fetch-motd
+       kind: CopyFile
+    -  timeout: 10m
+       spec: {source: {path: /mnt/media/motd}, path: /etc/motd}
+    """
+    written = step.visit.use.step
+    if not isinstance(timeout := written.raw.get("timeout"), str):
+        return
+    place = written.place.at("timeout")
+    if step.kind.timeout is None:
+        yield Problem(place, f"Deck ignores timeout on {step.kind.name} steps", "remove it")
+    elif parse_duration(timeout) == 0:
+        yield Problem(place, f"a timeout of {timeout} means the default, {step.kind.timeout}", "give the longest wait")
+
+
+@run_rule("message-shows-secret", Severity.BLOCKING)
+def message_shows_secret(run: Run) -> Iterator[Problem]:
+    """A Message fails if its text holds the answer to a secret Input.
+
+     - {id: ask-token, kind: Input, register: {token: value}, spec: {message: Token, secret: true}}
+    -- {id: say, kind: Message, spec: {message: "Joining with {{ .runtime.token }}"}}
+    +- {id: say, kind: Message, spec: {message: Joining}}
+    """
+    for asking in run.steps_of_kind("Input"):
+        for name in asking.visit.use.step.register if asking.spec["secret"].flag() else ():
+            for step in run.steps_of_kind("Message"):
+                if step.index > asking.index and step.spec["message"].through(_prints, name):
+                    message = f"the message shows runtime.{name}, which is secret, so Deck fails the step"
+                    yield Problem(step.place(("message",)), message, "leave the value out")
+
+
+def _prints(text: Value, name: str) -> bool:
+    return isinstance(text, Unknown) and f"<runtime.{name}>" in text.shown

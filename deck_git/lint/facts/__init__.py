@@ -1,0 +1,1 @@
+"""What several rules need to know about steps and hosts. There is no rule here."""
