@@ -211,3 +211,10 @@ class Overlay(Snapshot):
 def is_within(path: str, folder: str) -> bool:
     """Whether a path is a folder itself or lies below it."""
     return not folder or path == folder or path.startswith(folder + "/")
+
+
+def and_above(path: str) -> Iterator[str]:
+    """A path, and each folder that it lies in."""
+    while path.strip("/"):
+        yield path
+        path = posixpath.dirname(path)

@@ -1,6 +1,5 @@
 """What prepare puts in the bundle. The bundle rules, the critic and the effect of a change read `DryRun.bundle`."""
 
-import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,11 +8,10 @@ from deck_git.deck.catalog.kind import Artifact
 from deck_git.deck.document import Place
 from deck_git.deck.field import Field
 from deck_git.deck.spread import Probe, Targets, explore
+from deck_git.snapshot import and_above
 
 if TYPE_CHECKING:
     from deck_git.deck.walk import Visit, Walk
-
-DOWNLOADS = ("DownloadFile", "DownloadImage", "DownloadPackage")
 
 
 class Prepared(NamedTuple):
@@ -37,7 +35,7 @@ class Bundle:
 
     def __init__(self, prepare: "Walk") -> None:
         self.prepare = prepare
-        self._downloads = [visit for visit in prepare.visits if visit.rendered.kind.name in DOWNLOADS]
+        self._downloads = [visit for visit in prepare.visits if visit.rendered.kind.destination]
         self.made = [each for visit in self._downloads for each in _artifacts(visit, visit.runs)]
 
     @cached_property
@@ -84,13 +82,6 @@ def _artifacts(visit: "Visit", targets: Targets) -> Iterator[Prepared]:
         for artifact in artifacts:
             where[artifact] = where.get(artifact, 0) | alike
     return (Prepared(artifact, visit, alike) for artifact, alike in where.items())
-
-
-def and_above(path: str) -> Iterator[str]:
-    """A path, and each folder that it lies in."""
-    while path.strip("/"):
-        yield path
-        path = posixpath.dirname(path)
 
 
 def _replaces(later: Prepared, earlier: Prepared) -> bool:

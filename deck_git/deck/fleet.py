@@ -16,6 +16,7 @@ DISTRIBUTIONS = {
     "debian": ("debian", "ubuntu"),
     "rhel": ("rhel", "centos", "rocky", "almalinux", "fedora", "ol", "amzn"),
 }
+UNAME = {"amd64": "x86_64", "arm64": "aarch64"}  # what `uname -m` and rpm call each architecture
 _EACH = len(PLATFORMS)
 
 

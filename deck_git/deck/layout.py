@@ -13,6 +13,7 @@ COMPONENTS = "workflows/components"
 PREPARE = "workflows/prepare.yaml"
 VARS = "workflows/vars.yaml"
 OUTPUTS = "outputs"
+OUTPUT_FOLDERS = {"file": "files", "image": "images", "packages": "packages"}  # in outputs/, by an artifact's type
 SETTINGS = ".deck-git.yaml"
 DECKIGNORE = ".deckignore"
 YAML_SUFFIXES = (".yaml", ".yml")

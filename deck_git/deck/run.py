@@ -1,6 +1,6 @@
 """A walk as one target sees it. Rules are written against this, as if there were a single host."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from deck_git.deck.catalog import Touch
 from deck_git.deck.document import Place
@@ -41,23 +41,18 @@ class RunStep:
 
 
 class Run:
-    """What is not asked for does not split the hosts, so `steps_of_kind` is cheaper than `steps`."""
+    """Only what is asked for splits the hosts, so ask for few kinds of step."""
 
     __slots__ = ("_probe", "walk")
 
     def __init__(self, walk: Walk, probe: Probe) -> None:
         self.walk, self._probe = walk, probe
 
-    @property
-    def steps(self) -> list[RunStep]:
-        return self._running(self.walk.visits)
-
     def steps_of_kind(self, *kinds: str) -> list[RunStep]:
         visits = [visit for kind in kinds for visit in self.walk.by_kind.get(kind, ())]
-        return self._running(sorted(visits, key=lambda visit: visit.number) if len(kinds) > 1 else visits)
-
-    def first(self, wanted: Callable[[RunStep], object], *kinds: str) -> RunStep | None:
-        return next(filter(wanted, self.steps_of_kind(*kinds) if kinds else self.steps), None)
+        if len(kinds) > 1:
+            visits.sort(key=lambda visit: visit.number)
+        return [RunStep(visit, self._probe) for visit in visits if self._probe.among(visit.runs)]
 
     def step_at(self, visit: Visit, targets: Targets) -> RunStep | None:
         """The step of a visit, if the target runs it and is one of these."""
@@ -74,6 +69,3 @@ class Run:
     def variable(self, *path: str) -> Value:
         """The target's value of a variable, unrendered; None if it has none."""
         return self.walk.scope.read(self._probe, ("vars", *path))
-
-    def _running(self, visits: Iterable[Visit]) -> list[RunStep]:
-        return [RunStep(visit, self._probe) for visit in visits if self._probe.among(visit.runs)]

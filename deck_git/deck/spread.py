@@ -4,8 +4,9 @@ A target is one host with one OS family and one architecture. A set of targets i
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import reduce
 from itertools import repeat
-from operator import is_
+from operator import is_, or_
 from typing import Any, TypeAlias, TypeVar
 
 from deck_git.deck.values import Value, fingerprint
@@ -70,6 +71,10 @@ def variants_of(value: Value) -> list[tuple[Targets, Value]]:
 def mapped(value: Value, function: Callable[..., Any], *args: Hashable) -> Value:
     """`Spread.map`, for a plain value too."""
     return value.map(function, *args) if type(value) is Spread else function(value, *args)
+
+
+def union(sets: Iterable[Targets]) -> Targets:
+    return reduce(or_, sets, 0)
 
 
 def first(targets: Targets) -> int:

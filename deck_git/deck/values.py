@@ -89,6 +89,13 @@ def type_name(value: Value) -> str:
     return "a map"
 
 
+def as_text(value: Value) -> str:
+    """Trimmed, with what only the site knows in angle brackets. "" for what is not text."""
+    if isinstance(value, Unknown):
+        return value.shown.strip()
+    return value.strip() if isinstance(value, str) else ""
+
+
 def dotted(path: Path) -> str:
     """A path as people write it: `source.items[0].url`."""
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
@@ -107,6 +114,10 @@ def follow(value: Value, path: Path) -> tuple[int, Value]:
             return depth, value
         value = value[key]
     return len(path), value
+
+
+def has_path(value: Value, path: Path) -> bool:
+    return follow(value, path)[0] == len(path)
 
 
 def seen_at(value: Value, path: Path) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from deck_git.deck.document import Document, Place
-from deck_git.deck.values import Path, Unknown, Value, follow
+from deck_git.deck.values import Path, Unknown, Value, has_path
 
 UNLISTED = 0
 
@@ -62,6 +62,6 @@ class Variables:
     def written(self, path: Path) -> Place | None:
         """A path's place in the last vars file that has it."""
         for document in reversed(self.documents):
-            if follow(document.value, path)[0] == len(path):
+            if has_path(document.value, path):
                 return Place(document, path)
         return None

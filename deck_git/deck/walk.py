@@ -146,7 +146,7 @@ class DryRun:
         known = {**(settings.prepare_vars if workflow.role == "prepare" else {}), **self._given}
         walk = Walk(self, workflow, Scope(self.fleet, workflow, _inputs(settings.inputs) | known))
         walk.targets = targets or walk.targets
-        documents = [workflow.document, *(via.component.document for via in workflow.imports if via.component)]
+        documents = [workflow.document, *workflow.component_documents]
         walk.complete = all(self.is_sound(Place(document)) for document in documents)
         for batch in workflow.batches:
             ran = [(use.step, self._visit(walk, use)) for use in batch]

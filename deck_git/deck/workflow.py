@@ -107,6 +107,10 @@ class Workflow:
         return [imported for phase in self.phases for imported in phase.imports]
 
     @cached_property
+    def component_documents(self) -> list[Document]:
+        return [via.component.document for via in self.imports if via.component]
+
+    @cached_property
     def uses(self) -> list[Use]:
         """The steps in running order. A second import of one file is an error, and is left out."""
         uses: list[Use] = []

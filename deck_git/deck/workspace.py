@@ -6,7 +6,7 @@ from functools import cached_property
 
 from deck_git.deck import layout
 from deck_git.deck.document import Document, Place, read_document
-from deck_git.deck.values import Path, follow
+from deck_git.deck.values import Path, has_path
 from deck_git.deck.variables import UNLISTED, Variables
 from deck_git.deck.workflow import Component, Step, Workflow, relative_name
 from deck_git.errors import DeckGitError
@@ -52,7 +52,7 @@ class Workspace:
         """The components that prepare imports and no scenario does. Deck's lint sees their steps, but not the files."""
 
         def imported(*workflows: Workflow) -> set[Document]:
-            return {via.component.document for each in workflows for via in each.imports if via.component}
+            return {document for each in workflows for document in each.component_documents}
 
         return imported(self.prepare) - imported(*self.scenarios) if self.prepare else set()
 
@@ -79,7 +79,7 @@ class Workspace:
 
     def origin(self, path: Path, workflow: Workflow, host: int = UNLISTED) -> Place | None:
         """Where a host that runs a workflow gets the variable at a path from."""
-        if follow(workflow.vars, path)[0] == len(path):
+        if has_path(workflow.vars, path):
             return Place(workflow.document, ("vars", *path))
         return self.variables.origin(path, host)
 

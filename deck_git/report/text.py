@@ -6,7 +6,7 @@ from deck_git.deck.spelling import listed
 from deck_git.lint.finding import Finding, Severity, Verdict
 from deck_git.report.terminal import Style, cells, one_line, paint
 from deck_git.report.view import View
-from deck_git.report.wording import OLD, counted, level, notes, repeats, summary
+from deck_git.report.wording import OLD, advice_by_rule, counted, level, notes, summary
 
 INDENT = "   "
 SOURCE_WINDOW = 100  # characters of a long line that are shown
@@ -37,7 +37,7 @@ def _advice(findings: Sequence[Finding], view: View) -> list[list[str]]:
     if len(advice) <= ADVICE_IN_FULL:
         return [_in_full(finding, view) for finding in advice]
     lines = []
-    for first, *others in repeats(advice):
+    for first, *others in advice_by_rule(advice):
         lines.append(_heading(first, view))
         lines += (INDENT + one_line(note) for note in (first.hint and f"hint: {first.hint}", first.old and OLD) if note)
         if len(advice) <= ADVICE_WITH_MESSAGES and any(other.message != first.message for other in others):

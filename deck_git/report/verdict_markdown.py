@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deck_git.deck.spelling import listed
 from deck_git.lint.finding import Finding, Verdict
 from deck_git.report.markdown import code, details, prose, table
-from deck_git.report.wording import OLD, counted, repeats, summary, whereabouts
+from deck_git.report.wording import OLD, advice_by_rule, counted, summary, whereabouts
 
 
 def as_markdown(verdict: Verdict) -> str:
@@ -20,7 +20,7 @@ def as_markdown(verdict: Verdict) -> str:
     )
     if loosened:
         sections += ["**This change loosens the checks:**", "\n".join(f"- {line}" for line in loosened)]
-    if advice := repeats(verdict.findings):
+    if advice := advice_by_rule(verdict.findings):
         sections.append(details(counted(sum(map(len, advice)), "warning"), _table(advice)))
     return "\n\n".join(sections)
 

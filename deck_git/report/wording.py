@@ -39,7 +39,7 @@ def notes(finding: Finding) -> list[str]:
     return [line for line in lines if line]
 
 
-def repeats(findings: Iterable[Finding]) -> list[list[Finding]]:
+def advice_by_rule(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The advice, grouped by rule, in the order in which each rule first appears."""
     groups: dict[tuple[str, bool], list[Finding]] = {}
     for finding in findings:

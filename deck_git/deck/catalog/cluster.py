@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from deck_git.deck.catalog.durations import delay_within_timeout, duration_or_default, valid_timeout
-from deck_git.deck.catalog.faults import Faults, fault, ignored, judge
+from deck_git.deck.catalog.faults import Faults, fault, ignored, vet
 from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
 from deck_git.deck.catalog.paths import optional_file, unexpanded
 from deck_git.deck.field import Field
@@ -27,7 +27,7 @@ def _check(spec: Field, site: Site) -> Faults:
     yield from optional_file(*_reports(spec))
     versions = spec["versions"]
     for name in ("server", "kubelet", "kubeadm"):
-        yield from judge("wait-cannot-succeed", versions[name], _never_reported, hint="write it like v1.31.2")
+        yield from vet("wait-cannot-succeed", versions[name], _never_reported, hint="write it like v1.31.2")
     if versions["reportPath"].blank:
         yield from ignored("without reportPath: it is compared with nothing", versions["targetVersion"])
     counts = [spec["nodes"][name] for name in _COUNTS if isinstance(spec["nodes"][name].value, int)]

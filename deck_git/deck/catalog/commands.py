@@ -10,8 +10,8 @@ from deck_git.deck.catalog.durations import (
 from deck_git.deck.catalog.faults import (
     Faults,
     fault,
-    judge,
     required,
+    vet,
 )
 from deck_git.deck.catalog.kind import Kind, Site
 from deck_git.deck.catalog.paths import (
@@ -36,7 +36,7 @@ def valid_command(command: Field, sudo: bool = False) -> Faults:
         return
     program, *arguments = words
     yield from required(program)
-    yield from judge("command-not-a-program", program, _not_a_program, sudo, hint=_USE_A_SHELL, trim=False)
+    yield from vet("command-not-a-program", program, _not_a_program, sudo, hint=_USE_A_SHELL, trim=False)
     yield from unexpanded(program)
     for argument in arguments:
         if argument.through(_is_shell_syntax) and not any(word.through(_reads_operators) for word in words):
@@ -72,7 +72,7 @@ def _check(spec: Field, site: Site) -> Faults:
     yield from valid_timeout(spec, site, _TIMEOUT)
     words = spec["command"].children()
     if len(words) == 2 and words[0].through(_is_sleep) and (timeout := time_given(spec, site, _TIMEOUT)):
-        yield from judge("wait-cannot-succeed", words[1], _outlasts, timeout, hint="raise the step's timeout")
+        yield from vet("wait-cannot-succeed", words[1], _outlasts, timeout, hint="raise the step's timeout")
 
 
 def _is_sleep(program: Value) -> bool:
@@ -108,6 +108,7 @@ KINDS = (
         parallel=True,
         timeout=_TIMEOUT,
         old_names=("RunCommand",),
+        opaque=True,
         check=_check,
         commands=("sh", "bash"),
         keywords="execute invoke call custom arbitrary python launch tool hook generic kubectl helm "

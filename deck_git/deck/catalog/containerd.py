@@ -20,11 +20,11 @@ from deck_git.deck.catalog.faults import (
     chosen,
     fault,
     ignored,
-    judge,
     one_required,
     registrable,
     required,
     required_items,
+    vet,
 )
 from deck_git.deck.catalog.kind import Kind, Site, Touch
 from deck_git.deck.catalog.paths import optional_file, unexpanded
@@ -101,7 +101,7 @@ def _check_setting(setting: Field, policy: Field) -> Faults:
     yield from one_required(key, setting["rawPath"])
     yield from required(op)
     yield from chosen(op, OPERATION)
-    yield from judge("containerd-key", key, _unknown_key, hint=f"use rawPath, or one of: {', '.join(_KEY_TYPES)}")
+    yield from vet("containerd-key", key, _unknown_key, hint=f"use rawPath, or one of: {', '.join(_KEY_TYPES)}")
     wanted = _key_type(key.text or "")
     if op.text in LIST_OPERATIONS and wanted not in (None, "list"):
         yield fault("containerd-key", op, f"is {op.text}, but {key.text} is not a list", "use set")
@@ -177,6 +177,7 @@ KINDS = (
         timeout="30s",
         old_names=("ContainerdConfig", "Containerd"),
         old_fields={"configPath": "rawSettings", "systemdCgroup": "rawSettings"},
+        language="TOML",
         check=_check_config,
         touches=_config_touches,
         commands=("containerd config default",),

@@ -8,11 +8,11 @@ from deck_git.deck.catalog.faults import (
     chosen,
     fault,
     ignored,
-    judge,
     required,
     valid_mode,
+    vet,
 )
-from deck_git.deck.catalog.kind import Artifact, Kind, Site, listed, shown
+from deck_git.deck.catalog.kind import Artifact, Destination, Kind, Site, items_of
 from deck_git.deck.catalog.packages import valid_package_names
 from deck_git.deck.catalog.paths import (
     final_slash,
@@ -38,6 +38,7 @@ from deck_git.deck.shapes import (
     some,
     text,
 )
+from deck_git.deck.values import as_text
 from deck_git.snapshot import is_within
 
 _REPO_TYPES = {"debian": "deb-flat", "rhel": "rpm"}
@@ -59,11 +60,11 @@ def _check_files(spec: Field, site: Site) -> Faults:
         problem = f"lists {len(items)} files, so the step has no single outputPath to register"
         yield fault("output-not-produced", spec["items"], problem, "register outputPaths")
     origins: dict[str, str] = {}
-    for item in listed(spec["items"]) or [spec]:
+    for item in items_of(spec["items"]) or [spec]:
         yield from valid_source(item)
         yield from valid_mode(item["mode"])
         yield from under_root(item["outputPath"], "files")
-        yield from judge("taken-literally", item["outputPath"], final_slash, hint="add the file's name")
+        yield from vet("taken-literally", item["outputPath"], final_slash, hint="add the file's name")
         file = _file(item)
         if file.path and file.origin and origins.setdefault(file.path, file.origin) != file.origin:
             problem = f"is saved as {file.path}, replacing an earlier item's file"
@@ -71,7 +72,7 @@ def _check_files(spec: Field, site: Site) -> Faults:
 
 
 def _files(spec: Field) -> Iterator[Artifact]:
-    return map(_file, listed(spec["items"]) or [spec])
+    return map(_file, items_of(spec["items"]) or [spec])
 
 
 def _file(item: Field) -> Artifact:
@@ -84,7 +85,7 @@ def _file(item: Field) -> Artifact:
     return Artifact(
         "file",
         posixpath.normpath(path) if path else None,
-        shown(named),
+        as_text(named.value),
         (named if output.blank else output).path,
         sha256=source["sha256"].text,
     )
@@ -103,7 +104,7 @@ def _check_packages(spec: Field, site: Site) -> Faults:
     yield from valid_platform(spec["platform"])
     yield from under_root(spec["outputDir"], "packages")
     if spec["outputDir"].blank:
-        yield from judge("output-outside-root", distro["release"], _escapes)
+        yield from vet("output-outside-root", distro["release"], _escapes)
     for module in repo["modules"].children():
         yield from required(module["name"], module["stream"])
     family, type = distro["family"].text, repo["type"].text
@@ -127,10 +128,10 @@ def _packages(spec: Field) -> Iterator[Artifact]:
     yield Artifact(
         "packages",
         posixpath.normpath(folder) if folder else None,
-        shown(spec["backend"]["image"]),
+        as_text(spec["backend"]["image"].value),
         (spec["distro"]["release"] if spec["outputDir"].blank else spec["outputDir"]).path,
         platform=platform and parse_platform(platform),
-        packages=tuple(package.text for package in listed(spec["packages"]) if not package.blank),
+        packages=tuple(package.text for package in items_of(spec["packages"]) if not package.blank),
         family=spec["distro"]["family"].text,
         release=release,
         indexed=spec["repo"]["generate"].flag(),
@@ -175,6 +176,7 @@ KINDS = (
         old_fields={"output.path": "outputPath", "output.chmod": "mode"},
         check=_check_files,
         makes=_files,
+        destination=Destination("outputPath", "files"),
         commands=("curl", "wget"),
         keywords="fetch grab release artifact http https internet checksum get bring include stage chart manifest "
         "github "
@@ -251,6 +253,7 @@ KINDS = (
         old_values={"repo.type": {"apt-flat": "deb-flat", "yum": "rpm"}},
         check=_check_packages,
         makes=_packages,
+        destination=Destination("outputDir", "packages"),
         commands=("apt-get download", "dnf download", "yumdownloader", "reposync", "createrepo"),
         keywords="fetch grab collect air gap bring include cache stage apt dnf yum debs 패키지 다운로드 내려받기 번들",
     ),

@@ -2,7 +2,7 @@
 
 import re
 
-from deck_git.deck.catalog.faults import Faults, fault, judge
+from deck_git.deck.catalog.faults import Faults, fault, vet
 from deck_git.deck.catalog.kind import Site
 from deck_git.deck.field import Field
 
@@ -24,13 +24,13 @@ def not_positive(text: str) -> str | None:
 
 
 def duration_or_default(field: Field, default: str) -> Faults:
-    return judge("default-used", field, not_positive, hint=f"Deck silently uses {default}")
+    return vet("default-used", field, not_positive, hint=f"Deck silently uses {default}")
 
 
 def valid_timeout(spec: Field, site: Site, default: str) -> Faults:
     timeout = spec["timeout"]
     if site.timeout():
-        yield from judge("field-ignored", timeout, _overridden, site.timeout())
+        yield from vet("field-ignored", timeout, _overridden, site.timeout())
     else:
         yield from duration_or_default(timeout, default)
 

@@ -7,11 +7,11 @@ from deck_git.deck.catalog.faults import (
     Faults,
     chosen,
     fault,
-    judge,
     required,
     valid_mode,
+    vet,
 )
-from deck_git.deck.catalog.kind import Kind, Site, Touch
+from deck_git.deck.catalog.kind import Kind, Language, Site, Touch
 from deck_git.deck.catalog.paths import (
     required_file,
 )
@@ -72,9 +72,7 @@ def _check_text_edits(spec: Field, site: Site) -> Faults:
             yield fault("does-nothing", edit["match"], "is empty, so Deck skips this edit")
             continue
         yield from chosen(edit["op"], _TEXT_OPERATION)
-        yield from judge(
-            "taken-literally", edit["match"], _like_a_regex, hint="write the exact text that the file holds"
-        )
+        yield from vet("taken-literally", edit["match"], _like_a_regex, hint="write the exact text that the file holds")
 
 
 def _like_a_regex(text: str) -> str | None:
@@ -102,8 +100,8 @@ def _check_toml_edits(spec: Field, site: Site) -> Faults:
 
 
 def valid_raw_path(field: Field) -> Faults:
-    yield from judge("edit-invalid", field, _not_a_raw_path, hint='write a.b[0]."dotted.key", or /a/b/0')
-    yield from judge("value-misread", field, _quoted_number)
+    yield from vet("edit-invalid", field, _not_a_raw_path, hint='write a.b[0]."dotted.key", or /a/b/0')
+    yield from vet("value-misread", field, _quoted_number)
 
 
 def _not_a_raw_path(text: str) -> str | None:
@@ -118,7 +116,7 @@ def _quoted_number(text: str) -> str | None:
 
 
 def starts_at_a_table(field: Field) -> Faults:
-    return judge("edit-invalid", field, _starts_with_index)
+    return vet("edit-invalid", field, _starts_with_index)
 
 
 def _starts_with_index(text: str) -> str | None:
@@ -185,13 +183,14 @@ def _edits_path(spec: Field) -> Iterator[Touch]:
     yield Touch("edits", spec["path"])
 
 
-def _structured(language: str, example: str, *commands: str) -> Kind:
+def _structured(language: Language, example: str, *commands: str) -> Kind:
     return Kind(
         f"Edit{language}",
         f"Set, change or delete a key in a {language} config file, keeping its other values.",
         _STRUCTURED,
         example,
         outputs={"path": "string"},
+        language=language,
         check=_check_toml_edits if language == "TOML" else _check_structured_edits,
         touches=_edits_path,
         commands=commands,

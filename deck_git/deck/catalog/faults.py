@@ -21,7 +21,7 @@ def fault(rule: str, field: Field, problem: str, hint: str | None = None) -> Fau
     return Fault(rule, field.path, f"{dotted(field.path) or 'the step'} {problem}", hint)
 
 
-def judge(rule: str, field: Field, test: Test, *args: Hashable, hint: str | None = None, trim: bool = True) -> Faults:
+def vet(rule: str, field: Field, test: Test, *args: Hashable, hint: str | None = None, trim: bool = True) -> Faults:
     """The fault that `test` finds in a field's text, unless that is blank. Deck trims most fields, but not all."""
     if problem := field.through(_tested, test, trim, *args):
         yield fault(rule, field, problem, hint)
@@ -77,12 +77,12 @@ def ignored(reason: str, *fields: Field) -> Faults:
 
 def chosen(field: Field, shape: Schema, *, trim: bool = True) -> Faults:
     """For a choice that Deck checks again after rendering."""
-    return judge("choice-invalid", field, not_among, tuple(shape["enum"]), trim=trim)
+    return vet("choice-invalid", field, not_among, tuple(shape["enum"]), trim=trim)
 
 
 def chosen_or_default(field: Field, shape: Schema, fallback: str) -> Faults:
     """For a choice that Deck does not check again."""
-    return judge("default-used", field, not_among, tuple(shape["enum"]), hint=f"Deck silently acts as for {fallback}")
+    return vet("default-used", field, not_among, tuple(shape["enum"]), hint=f"Deck silently acts as for {fallback}")
 
 
 def not_among(text: str, choices: tuple[str, ...]) -> str | None:
@@ -90,8 +90,8 @@ def not_among(text: str, choices: tuple[str, ...]) -> str | None:
 
 
 def valid_mode(field: Field) -> Faults:
-    yield from judge("mode-invalid", field, _not_octal, hint='write four octal digits in quotes, such as "0755"')
-    yield from judge("mode-bits-lost", field, _special_bits, hint="set them with a Command that runs chmod")
+    yield from vet("mode-invalid", field, _not_octal, hint='write four octal digits in quotes, such as "0755"')
+    yield from vet("mode-bits-lost", field, _special_bits, hint="set them with a Command that runs chmod")
 
 
 def _not_octal(text: str) -> str | None:

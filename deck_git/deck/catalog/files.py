@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from deck_git.deck.catalog.faults import (
     Faults,
     any_required,
-    judge,
     required,
     valid_mode,
+    vet,
 )
 from deck_git.deck.catalog.kind import Kind, Site, Touch
 from deck_git.deck.catalog.paths import (
@@ -47,9 +47,9 @@ def _check_extract(spec: Field, site: Site) -> Faults:
     yield from valid_source(spec)
     source = spec["source"]
     for name in (source["path"], source["url"], source["bundle"]["path"]):
-        yield from judge("likely-to-fail", name, _not_gzip, hint="unpack it with a Command, or prepare a .tar.gz")
+        yield from vet("likely-to-fail", name, _not_gzip, hint="unpack it with a Command, or prepare a .tar.gz")
     for entry in spec["include"].children():
-        yield from judge("taken-literally", entry, _matches_no_entry, hint="name each file in full, such as bin/runc")
+        yield from vet("taken-literally", entry, _matches_no_entry, hint="name each file in full, such as bin/runc")
 
 
 def _not_gzip(name: str) -> str | None:
@@ -159,6 +159,7 @@ KINDS = (
         old_names=("File", "FileCopy", "InstallArtifacts", "Artifacts"),
         old_actions=("copy",),
         old_fields={"src": "source.path", "dest": "path"} | _NO_OWNER,
+        staged_as="copy.bin",
         check=_check_copy,
         touches=_copy_touches,
         commands=("cp", "install -m"),
@@ -191,6 +192,7 @@ KINDS = (
         parallel=True,
         old_names=("InstallArtifacts", "Artifacts"),
         old_fields={"src": "source.path", "dest": "path"},
+        staged_as="archive.bin",
         check=_check_extract,
         touches=_extract_touches,
         commands=("tar -x", "gunzip"),
@@ -283,3 +285,8 @@ KINDS = (
         keywords="create daemon timer dropin register custom ExecStart environment 서비스 유닛 파일 작성 등록",
     ),
 )
+
+
+# The kinds that take a file from the bundle, the host or a URL, and those that put one whole file in place.
+FROM_A_SOURCE = tuple(kind.name for kind in KINDS if kind.spec["properties"].get("source") is SOURCE)
+PLACERS = ("WriteFile", "WriteSystemdUnit", "CopyFile")

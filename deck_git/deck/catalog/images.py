@@ -8,11 +8,11 @@ from deck_git.deck.catalog.faults import (
     Faults,
     chosen,
     fault,
-    judge,
     required,
     required_items,
+    vet,
 )
-from deck_git.deck.catalog.kind import Artifact, Kind, Site, listed, shown
+from deck_git.deck.catalog.kind import Artifact, Destination, Kind, Site, items_of
 from deck_git.deck.catalog.paths import (
     under_root,
 )
@@ -26,7 +26,7 @@ from deck_git.deck.catalog.references import (
 )
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_text, choice, fields, listing, some, text
-from deck_git.deck.values import Value
+from deck_git.deck.values import Value, as_text
 
 _FOLDER = "images"
 _ENGINE = choice("The only engine.", "go-containerregistry")
@@ -37,8 +37,8 @@ def _check_download(spec: Field, site: Site) -> Faults:
     yield from required_items(spec["images"])
     for image in spec["images"].children():
         hint = "write REGISTRY/NAME:TAG, with no scheme and a lower-case name"
-        yield from judge("image-invalid", image, _not_a_reference, hint=hint, trim=False)
-        yield from judge("default-used", image, _empty_tag, hint="Deck silently pulls latest")
+        yield from vet("image-invalid", image, _not_a_reference, hint=hint, trim=False)
+        yield from vet("default-used", image, _empty_tag, hint="Deck silently pulls latest")
     yield from valid_platforms(spec["platforms"])
     yield from under_root(spec["outputDir"], _FOLDER)
     yield from chosen(spec["backend"]["engine"], _ENGINE)
@@ -86,7 +86,7 @@ def _check_verify(spec: Field, site: Site) -> Faults:
     yield from valid_command(spec["command"])
     if spec["command"].blank:
         for image in spec["images"].children():
-            yield from judge("likely-to-fail", image, _not_as_listed)
+            yield from vet("likely-to-fail", image, _not_as_listed)
 
 
 def _not_as_listed(text: str) -> str | None:
@@ -100,11 +100,13 @@ def _not_as_listed(text: str) -> str | None:
 def _archives(spec: Field) -> Iterator[Artifact]:
     folder = spec["outputDir"].text
     platforms = [parse_platform(field.text or "") for field in spec["platforms"].children()]
-    for image in listed(spec["images"]):
+    for image in items_of(spec["images"]):
         for platform in platforms or ["" if spec["platforms"].blank else None]:
             known = image.text and folder is not None and platform is not None
             path = posixpath.join(folder or _FOLDER, archive_name(image.text or "", platform or ""))
-            yield Artifact("image", posixpath.normpath(path) if known else None, shown(image), image.path, platform)
+            yield Artifact(
+                "image", posixpath.normpath(path) if known else None, as_text(image.value), image.path, platform
+            )
 
 
 KINDS = (
@@ -148,6 +150,7 @@ KINDS = (
         old_fields={"output.dir": "outputDir"},
         check=_check_download,
         makes=_archives,
+        destination=Destination("outputDir", _FOLDER),
         commands=("docker pull", "docker save", "skopeo copy", "crane pull"),
         keywords="fetch grab collect oci air gap bring include docker export mirror stage "
         "컨테이너 이미지 다운로드 내려받기 번들",

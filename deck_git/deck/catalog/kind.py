@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import Schema
-from deck_git.deck.values import Path, Unknown
+from deck_git.deck.values import Path
 
 Output: TypeAlias = Literal["string", "bool", "list"]
+Language: TypeAlias = Literal["JSON", "TOML", "YAML"]
 Verb: TypeAlias = Literal["writes", "edits", "reads", "deletes", "deletes-tree", "makes-folder"]
 
 
@@ -64,15 +65,16 @@ class Artifact(NamedTuple):
     indexed: bool | None = False
 
 
-def listed(field: Field) -> list[Field]:
+def items_of(field: Field) -> list[Field]:
     """A list's items. A list that only the site knows counts as one such item."""
     return field.children() or ([] if field.blank else [field])
 
 
-def shown(field: Field) -> str:
-    """A field's text for people, with the parts that only the site knows in angle brackets."""
-    value = field.value
-    return value.shown if isinstance(value, Unknown) else field.text or ""
+class Destination(NamedTuple):
+    """The field that says where a download goes, and the folder of outputs/ that it must stay in."""
+
+    field: str
+    root: str
 
 
 def _nothing(*_: object) -> tuple[()]:
@@ -98,6 +100,11 @@ class Kind(NamedTuple):
     old_values: Mapping[str, Mapping[str, str]] = {}  # by dotted field
     commands: tuple[str, ...] = ()  # what one would type in a shell to do the same
     keywords: str = ""  # the other words, English and Korean, by which people ask for it
+    destination: Destination | None = None  # of a kind that downloads
+    opaque: bool = False  # it may change any path on the host, without naming it
+    destructive: bool = False  # whatever its spec says
+    language: Language | None = None  # of the file that it edits
+    staged_as: str | None = None  # the one file through which Deck passes its `source.bundle`
     check: Callable[[Field, Site], Iterable[Fault]] = _nothing
     touches: Callable[[Field], Iterable[Touch]] = _nothing
     makes: Callable[[Field], Iterable[Artifact]] = _nothing

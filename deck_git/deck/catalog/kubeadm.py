@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.faults import Faults, fault, given, ignored, judge, one_required, required
+from deck_git.deck.catalog.faults import Faults, fault, given, ignored, one_required, required, vet
 from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
 from deck_git.deck.catalog.paths import exact_paths, optional_file, required_file, valid_globs
 from deck_git.deck.field import Field
@@ -25,8 +25,8 @@ def _check_init(spec: Field, site: Site) -> Faults:
         yield from required(config)
     if config.blank or template.through(_is_default):
         yield from _valid_version(spec)
-        yield from judge("value-refused", spec["advertiseAddress"], _not_an_address)
-        yield from judge("value-refused", spec["podNetworkCIDR"], _not_networks)
+        yield from vet("value-refused", spec["advertiseAddress"], _not_an_address)
+        yield from vet("value-refused", spec["podNetworkCIDR"], _not_networks)
     elif given(config) and (template.blank or given(template)):
         yield from ignored(
             "beside configFile, unless configTemplate is default", *(spec[name] for name in _CLUSTER_SETTINGS)
@@ -60,7 +60,7 @@ def _is_network(text: str) -> bool:
 
 
 def _valid_version(spec: Field) -> Faults:
-    return judge(
+    return vet(
         "value-refused", spec["kubernetesVersion"], _lacks_patch, hint="write all three numbers, such as v1.31.2"
     )
 
@@ -71,7 +71,7 @@ def _lacks_patch(text: str) -> str | None:
 
 def _valid_extra_args(spec: Field) -> Faults:
     for argument in spec["extraArgs"].children():
-        yield from judge("value-refused", argument, _flag_with_value, hint="write --flag=value, or two items")
+        yield from vet("value-refused", argument, _flag_with_value, hint="write --flag=value, or two items")
 
 
 def _flag_with_value(text: str) -> str | None:
@@ -223,6 +223,8 @@ KINDS = (
         old_names=("Kubeadm", "KubeadmReset"),
         old_actions=("reset",),
         old_fields={"mode": ""},
+        opaque=True,
+        destructive=True,
         check=_check_reset,
         touches=_reset_touches,
         commands=("kubeadm reset",),

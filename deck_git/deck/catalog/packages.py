@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from deck_git.deck.catalog.faults import Faults, chosen, fault, given, ignored, judge, not_among, required
+from deck_git.deck.catalog.faults import Faults, chosen, fault, given, ignored, not_among, required, vet
 from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
 from deck_git.deck.catalog.paths import exact_paths
 from deck_git.deck.catalog.repositories import MANAGER, MANAGERS, REPO_FILTERS, valid_manager
@@ -52,9 +52,14 @@ def _installing(**options: Schema) -> Schema:
     )
 
 
+def bare_name(package: str) -> str:
+    """Without the version of `kubelet=1.31.0-1` or `kubelet-1.31.0`."""
+    return re.split(r"[=<> :]|-\d+\.\d", package, maxsplit=1)[0]
+
+
 def valid_package_names(packages: Field) -> Faults:
     for package in packages.children():
-        yield from judge("value-refused", package, _several_names, hint="give each package its own item")
+        yield from vet("value-refused", package, _several_names, hint="give each package its own item")
 
 
 def _several_names(text: str) -> str | None:
@@ -67,7 +72,7 @@ def _check_install(manager: str | None, spec: Field, site: Site) -> Faults:
     yield from required(spec["packages"])
     yield from valid_manager(spec, site, manager)
     source = spec["source"]
-    yield from judge("choice-invalid", source["type"], not_among, (_LOCAL_REPO,))
+    yield from vet("choice-invalid", source["type"], not_among, (_LOCAL_REPO,))
     yield from exact_paths(source["path"])
     if source["path"].blank:
         yield from valid_package_names(spec["packages"])
@@ -155,3 +160,6 @@ KINDS = (
         keywords="red hat 패키지 설치 레드햇",
     ),
 )
+
+
+INSTALLS = tuple(kind.name for kind in KINDS)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from deck_git.deck.catalog.faults import Faults, judge, required
+from deck_git.deck.catalog.faults import Faults, required, vet
 from deck_git.deck.field import Field
 from deck_git.snapshot import is_within
 
@@ -38,7 +38,7 @@ _GLOB = rf"(?s)(?:[^\\\[]|\\.|\[\^?+(?:{_CLASS_MEMBER}(?:-{_CLASS_MEMBER})?+)++\
 
 
 def under_root(field: Field, root: str) -> Faults:
-    return judge("output-outside-root", field, _outside, root)
+    return vet("output-outside-root", field, _outside, root)
 
 
 def _outside(path: str, root: str) -> str | None:
@@ -47,7 +47,7 @@ def _outside(path: str, root: str) -> str | None:
 
 def unexpanded(*fields: Field) -> Faults:
     for field in fields:
-        yield from judge("taken-literally", field, _shell_prefix, hint="write the full path")
+        yield from vet("taken-literally", field, _shell_prefix, hint="write the full path")
 
 
 def _shell_prefix(path: str) -> str | None:
@@ -58,7 +58,7 @@ def exact_paths(*fields: Field) -> Faults:
     """For paths where people expect a pattern to work."""
     yield from unexpanded(*fields)
     for field in fields:
-        yield from judge("taken-literally", field, _wildcard, hint="list each path in full")
+        yield from vet("taken-literally", field, _wildcard, hint="list each path in full")
 
 
 def _wildcard(path: str) -> str | None:
@@ -69,8 +69,8 @@ def optional_file(*fields: Field) -> Faults:
     """For the path of a file that the step writes."""
     yield from unexpanded(*fields)
     for field in fields:
-        yield from judge("path-is-folder", field, _system_folder, hint="add the file's name")
-        yield from judge("taken-literally", field, final_slash, hint="add the file's name")
+        yield from vet("path-is-folder", field, _system_folder, hint="add the file's name")
+        yield from vet("taken-literally", field, final_slash, hint="add the file's name")
 
 
 def required_file(field: Field) -> Faults:
@@ -92,7 +92,7 @@ def final_slash(path: str) -> str | None:
 def valid_globs(*fields: Field) -> Faults:
     for field in fields:
         yield from unexpanded(field)
-        yield from judge("glob-malformed", field, _bad_glob, hint=r"close each [ ], or write \[ for the character")
+        yield from vet("glob-malformed", field, _bad_glob, hint=r"close each [ ], or write \[ for the character")
 
 
 def _bad_glob(pattern: str) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from deck_git.deck.catalog.faults import Faults, fault, judge, required
+from deck_git.deck.catalog.faults import Faults, fault, required, vet
 from deck_git.deck.field import Field
 
 DOCKER_HUB = "docker.io"
@@ -57,8 +57,8 @@ def archive_name(image: str, platform: str = "") -> str:
 
 
 def valid_platform(field: Field) -> Faults:
-    yield from judge("platform-invalid", field, _not_a_platform, hint="write OS/ARCH, such as linux/amd64")
-    yield from judge("likely-to-fail", field, _unpublished, hint="use Go's names, such as amd64 and arm64")
+    yield from vet("platform-invalid", field, _not_a_platform, hint="write OS/ARCH, such as linux/amd64")
+    yield from vet("likely-to-fail", field, _unpublished, hint="use Go's names, such as amd64 and arm64")
 
 
 def _unpublished(text: str) -> str | None:

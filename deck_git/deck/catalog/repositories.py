@@ -9,10 +9,10 @@ from deck_git.deck.catalog.faults import (
     fault,
     given,
     in_exponent_form,
-    judge,
     registrable,
     required,
     valid_mode,
+    vet,
 )
 from deck_git.deck.catalog.kind import Kind, Site, Touch, touching
 from deck_git.deck.catalog.paths import optional_file, valid_globs
@@ -152,7 +152,7 @@ def _usable_on_any_family(repositories: Field) -> Faults:
 
 
 def _valid_entry(entry: Field, format: str) -> Faults:
-    yield from judge("likely-to-fail", entry["baseurl"], _not_a_repository_url, hint="write http://HOST/… or file:///…")
+    yield from vet("likely-to-fail", entry["baseurl"], _not_a_repository_url, hint="write http://HOST/… or file:///…")
     if format == "rpm":
         for value in entry["extra"].children():
             if value.through(in_exponent_form):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.faults import Faults, any_required, fault, given, ignored, judge, required
+from deck_git.deck.catalog.faults import Faults, any_required, fault, given, ignored, required, vet
 from deck_git.deck.catalog.kind import Touch
 from deck_git.deck.catalog.paths import exact_paths
 from deck_git.deck.field import Field
@@ -49,7 +49,7 @@ def valid_source(holder: Field) -> Faults:
     """Checks the `source` and `fetch` of a spec or of one of its items."""
     source, fetch = holder["source"], holder["fetch"]
     path, url, bundle = source["path"], source["url"], source["bundle"]
-    yield from judge("source-unusable", source["sha256"], _not_a_checksum)
+    yield from vet("source-unusable", source["sha256"], _not_a_checksum)
     if not bundle.blank:
         yield from required(bundle["root"], bundle["path"])
         if given(bundle):
@@ -67,7 +67,7 @@ def valid_source(holder: Field) -> Faults:
             "add source.path, or drop offlineOnly",
         )
     else:
-        yield from judge("source-unusable", url, _not_a_url)
+        yield from vet("source-unusable", url, _not_a_url)
         yield from ignored("without source.path", fetch["sources"])
 
 

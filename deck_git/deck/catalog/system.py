@@ -8,12 +8,12 @@ from deck_git.deck.catalog.faults import (
     fault,
     ignored,
     in_exponent_form,
-    judge,
     not_among,
     one_required,
     registrable,
     required,
     required_items,
+    vet,
 )
 from deck_git.deck.catalog.kind import Kind, Site, Touch
 from deck_git.deck.catalog.paths import optional_file, required_file
@@ -60,7 +60,7 @@ def _check_host(spec: Field, site: Site) -> Faults:
 
 def _check_service(spec: Field, site: Site) -> Faults:
     yield from _named(spec, site)
-    yield from judge("choice-invalid", spec["state"], _not_a_state)
+    yield from vet("choice-invalid", spec["state"], _not_a_state)
     if all(spec[name].blank for name in ("state", "enabled", "daemonReload")):
         yield fault("does-nothing", spec, "leaves the service as it is", "set state or enabled")
 

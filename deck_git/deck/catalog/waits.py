@@ -6,7 +6,7 @@ from functools import partial
 
 from deck_git.deck.catalog.commands import valid_command
 from deck_git.deck.catalog.durations import delay_within_timeout, not_positive, parse_duration, valid_timeout
-from deck_git.deck.catalog.faults import Faults, any_required, chosen, given, ignored, judge, required
+from deck_git.deck.catalog.faults import Faults, any_required, chosen, given, ignored, required, vet
 from deck_git.deck.catalog.kind import Kind, Site
 from deck_git.deck.catalog.paths import exact_paths, valid_globs
 from deck_git.deck.field import Field
@@ -44,6 +44,7 @@ def _wait(
     check: Callable[[Field, Site], Faults],
     keywords: str,
     commands: tuple[str, ...] = (),
+    opaque: bool = False,
 ) -> Kind:
     return Kind(
         name,
@@ -54,6 +55,7 @@ def _wait(
         timeout=_TIMEOUT,
         old_names=("Wait", f"Wait{old_action[0].upper()}{old_action[1:]}".replace("Tcp", "TCP"), *old_names),
         old_actions=(old_action,),
+        opaque=opaque,
         check=check,
         commands=commands,
         keywords=f"poll block hold pause sleep until 대기 기다리기 {keywords}",
@@ -62,8 +64,8 @@ def _wait(
 
 def _check_timing(spec: Field, site: Site) -> Faults:
     interval = spec["pollInterval" if spec["interval"].blank else "interval"]
-    yield from judge("wait-cannot-succeed", interval, not_positive, trim=False)
-    yield from judge("wait-cannot-succeed", spec["initialDelay"], _not_a_delay, trim=False)
+    yield from vet("wait-cannot-succeed", interval, not_positive, trim=False)
+    yield from vet("wait-cannot-succeed", spec["initialDelay"], _not_a_delay, trim=False)
     if given(spec["interval"]):
         yield from ignored("beside interval", spec["pollInterval"])
     yield from valid_timeout(spec, site, _TIMEOUT)
@@ -103,8 +105,8 @@ def _check_command(spec: Field, site: Site) -> Faults:
 
 def _check_port(rule: str, consequence: str, spec: Field, site: Site) -> Faults:
     yield from required(spec["port"])
-    yield from judge(rule, spec["port"], _not_a_port, consequence, hint='write its number, such as "6443"', trim=False)
-    yield from judge(rule, spec["address"], _not_a_host, consequence, hint="give no scheme, port or path", trim=False)
+    yield from vet(rule, spec["port"], _not_a_port, consequence, hint='write its number, such as "6443"', trim=False)
+    yield from vet(rule, spec["address"], _not_a_host, consequence, hint="give no scheme, port or path", trim=False)
     yield from _check_timing(spec, site)
 
 
@@ -206,6 +208,7 @@ KINDS = (
     interval: 2s
     timeout: 1m
 """,
+        opaque=True,
         check=_check_command,
         keywords="repeat keep trying loop 명령어 성공 재시도",
     ),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from deck_git.deck.catalog.files import FROM_A_SOURCE
 from deck_git.deck.catalog.references import DOCKER_HUB
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun
 from deck_git.lint.facts.domains import host_of_url, is_on_site, is_public, public_host
-from deck_git.lint.facts.shell import Call, as_word, question
+from deck_git.lint.facts.shell import CONTAINER_TOOLS, Call, as_word, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, step_rule, survey
 
@@ -16,7 +17,6 @@ _OR_LIST_IT = "if the site serves this name, list it under domains in .deck-git.
 _PREPARE_IT = f"download it in prepare.yaml and take it from the bundle; {_OR_LIST_IT}"
 _USE_A_MIRROR = f"use the bundle or a mirror on site; {_OR_LIST_IT}"
 _FETCHERS = ("curl", "wget", "git", "pip", "pip3", "npm", "helm", "kubectl", "skopeo", "rpm", "dnf", "yum", "apt-key")
-_PULLERS = ("ctr", "crictl", "nerdctl", "docker", "podman")
 _REPOSITORY_FILES = ("/etc/apt/sources.list", "/etc/yum.repos.d/")
 
 
@@ -24,7 +24,7 @@ def _own_domains(step: RunStep) -> tuple[str, ...]:
     return step.visit.walk.dry_run.workspace.settings.domains
 
 
-@step_rule("public-source", Severity.BLOCKING, "CopyFile", "ExtractArchive")
+@step_rule("public-source", Severity.BLOCKING, *FROM_A_SOURCE)
 def public_source(step: RunStep) -> Iterator[Problem]:
     """A scenario takes a file from a well-known public domain, which the site cannot reach. Where the step has
     another source to try, this is advice.
@@ -131,10 +131,10 @@ def _matters(word: str) -> bool:
     return word in ("pull", "config") or word.startswith("-") or bool(_public_argument(word) or _public_registry(word))
 
 
-@question(*_FETCHERS, *_PULLERS, matters=_matters)
+@question(*_FETCHERS, *CONTAINER_TOOLS, matters=_matters)
 def _hosts_reached(call: Call) -> Iterator[tuple[str, bool]]:
     """Each public host, and whether an image is pulled from it."""
-    if call.program in _PULLERS:
+    if call.program in CONTAINER_TOOLS:
         pulls = "pull" in call.operands[:-1] and not call.has("", "--hosts-dir")
         if pulls and (registry := _public_registry(call.operands[-1])):
             yield registry, True
@@ -164,7 +164,7 @@ def _mirrored(dry_run: DryRun) -> set[str | None]:
     return {registry for _, _, registry in survey(dry_run, registries, ["WriteContainerdRegistryHosts"])}
 
 
-@step_rule("no-checksum", Severity.ADVISORY, "DownloadFile", "CopyFile", "ExtractArchive")
+@step_rule("no-checksum", Severity.ADVISORY, "DownloadFile", *FROM_A_SOURCE)
 def no_checksum(step: RunStep) -> Iterator[Problem]:
     """A download from a URL outside the site has no `sha256`, so a changed or damaged file goes unnoticed.
 

@@ -1,28 +1,23 @@
 """Who creates the cluster and who joins it. Rules across hosts block only where the settings assign the hosts."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
-from functools import reduce
+from collections.abc import Iterator
 from itertools import product
-from operator import or_
 
 from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spread import Targets, variants_of
 from deck_git.deck.values import leaves
-from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
-from deck_git.lint.facts.histories import cleaned, ledger
+from deck_git.deck.walk import DryRun, Rendered, Walk
+from deck_git.lint.facts.histories import ledger
 from deck_git.lint.facts.inventory import clusters, several_hosts
-from deck_git.lint.facts.milestones import anywhere, reaching
-from deck_git.lint.facts.shell import as_word
+from deck_git.lint.facts.milestones import anywhere, reaching, targets_of
+from deck_git.lint.facts.shell import as_path, as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, run_rule
+from deck_git.snapshot import and_above
 
 # A step of these kinds that names a file may fetch it, wait for it, or ask a person to bring it.
 _MAY_BRING = ("Command", "WaitForCommand", "WaitForFile", "Message", "Confirm")
-
-
-def union(found: Iterable[tuple[Visit, Targets]]) -> Targets:
-    return reduce(or_, (targets for _, targets in found), 0)
 
 
 @run_rule("init-and-join", Severity.BLOCKING)
@@ -67,7 +62,7 @@ def assigned_init_and_join(dry_run: DryRun) -> Iterator[Problem]:
     +  join: {hosts: ["worker-*"]}
     """
     inits, joins = ([each for each in anywhere(dry_run, name) if each[0].walk.assigned] for name in ("init", "join"))
-    never_reset = ~union(anywhere(dry_run, "reset"))
+    never_reset = ~targets_of(anywhere(dry_run, "reset"))
     for (init, creators), (join, joiners) in product(inits, joins):
         if init.walk is not join.walk and (both := creators & init.sure & joiners & join.sure & never_reset):
             message = f"joins a host that creates a cluster of its own in scenario {init.walk.workflow.name}"
@@ -91,8 +86,8 @@ def init_on_several_hosts(dry_run: DryRun) -> Iterator[Problem]:
        cp-2: {role: control-plane, first: false}
     """
     inits = [(visit, targets & visit.sure) for visit, targets in anywhere(dry_run, "init")]
-    joiners = union(anywhere(dry_run, "join"))
-    assigned = union(each for each in inits if each[0].walk.assigned)
+    joiners = targets_of(anywhere(dry_run, "join"))
+    assigned = targets_of(each for each in inits if each[0].walk.assigned)
     by_walk: dict[Walk, Targets] = {}
     for visit, targets in inits:
         by_walk[visit.walk] = by_walk.get(visit.walk, 0) | targets
@@ -127,7 +122,7 @@ def join_file_missing(run: Run) -> Iterator[Problem]:
     """
     for join in run.steps_of_kind("JoinKubeadm"):
         file = join.spec["configFile" if join.spec["joinFile"].blank else "joinFile"]
-        path = file.sample(cleaned)
+        path = file.sample(as_path)
         if not path.startswith("/") or "$" in path or reaching(run, "init"):
             continue
         sources = set(_sources_of(path, run.walk.dry_run))
@@ -146,8 +141,7 @@ def _sources_of(path: str, dry_run: DryRun) -> Iterator[Rendered]:
     for verb, rendered in ledger(dry_run).get(path, ()):
         if verb in ("writes", "may-write", "edits") and rendered.kind.name != "InitKubeadm":
             yield rendered
-    folder = path
-    while (folder := posixpath.dirname(folder)).strip("/"):
+    for folder in and_above(posixpath.dirname(path)):
         yield from (each for _, each in ledger(dry_run).get(folder, ()) if each.kind.name == "ExtractArchive")
     name = posixpath.basename(path)
     yield from (rendered for rendered, text in _texts(dry_run) if name in text)

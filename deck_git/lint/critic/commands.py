@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.spelling import listed
-from deck_git.lint.facts.milestones import PACKAGE_MANAGERS, kubeadm_action
-from deck_git.lint.facts.shell import Call, question
+from deck_git.lint.facts.milestones import kubeadm_action
+from deck_git.lint.facts.shell import PACKAGE_MANAGERS, Call, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, step_rule
 

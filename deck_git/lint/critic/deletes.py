@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Value
-from deck_git.lint.facts.histories import cleaned
-from deck_git.lint.facts.shell import Call, question
+from deck_git.lint.facts.shell import Call, as_path, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, step_rule
 
@@ -65,7 +64,7 @@ def _removals(call: Call) -> Iterator[tuple[str, bool]]:
 
 
 def _alarming(value: Value, expands: bool) -> str | None:
-    path = cleaned(value)
+    path = as_path(value)
     while expands and path.endswith("/*"):
         path = path.removesuffix("/*") or "/"
     return path if path in ("", "/", *_SYSTEM_FOLDERS.split()) else None

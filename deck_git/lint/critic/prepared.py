@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 
 from deck_git.deck.catalog import Artifact
+from deck_git.deck.catalog.files import FROM_A_SOURCE
+from deck_git.deck.catalog.packages import INSTALLS
 from deck_git.deck.field import Field
+from deck_git.deck.fleet import UNAME
 from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spelling import listed
 from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Visit
-from deck_git.lint.facts.milestones import INSTALLS
 from deck_git.lint.facts.shell import as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, step_rule, survey
 
-_TAKERS = ("CopyFile", "ExtractArchive", "LoadImage", *INSTALLS)
-_SPELLINGS = {"amd64": ("amd64", "x86_64"), "arm64": ("arm64", "aarch64")}
+_TAKERS = (*FROM_A_SOURCE, "LoadImage", *INSTALLS)
 _OTHER_IMAGES = ("kube-controller-manager", "kube-scheduler", "kube-proxy")
 _VERSION = r"(?<![0-9.])1\.[0-9]+\.[0-9]+"
 
@@ -125,7 +126,7 @@ def _architecture_known(visit: Visit) -> Targets:
 
 def _taken(step: RunStep) -> list[str]:
     """What a step may take from the bundle: a file by its path there, "images" or "packages"."""
-    if step.kind.name not in ("CopyFile", "ExtractArchive"):
+    if step.kind.name not in FROM_A_SOURCE:
         return ["images" if step.kind.name == "LoadImage" else "packages"]
     return [step.spec["source"][name].sample(_bundle_path) for name in ("path", "url")]
 
@@ -154,5 +155,5 @@ def _architecture_of(artifact: Artifact) -> str:
 def _architecture(value: Value) -> str:
     """The one architecture that a text names, or ""."""
     text = as_word(value).lower()
-    named = [arch for arch, spellings in _SPELLINGS.items() if any(map(text.__contains__, spellings))]
+    named = [arch for arch, alias in UNAME.items() if arch in text or alias in text]
     return named[0] if len(named) == 1 else ""

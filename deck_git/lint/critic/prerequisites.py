@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from deck_git.deck.catalog.packages import INSTALLS, bare_name
 from deck_git.deck.run import RunStep
-from deck_git.deck.spread import Targets
+from deck_git.deck.spread import Targets, union
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
-from deck_git.lint.dry_run.bundle.packages import bare_name
-from deck_git.lint.facts.histories import cleaned, ledger
-from deck_git.lint.facts.milestones import INSTALLS, RUNTIMES
+from deck_git.lint.facts.histories import ledger
+from deck_git.lint.facts.milestones import RUNTIMES
 from deck_git.lint.facts.services import unit_name
-from deck_git.lint.facts.shell import as_word
+from deck_git.lint.facts.shell import as_path, as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare, survey
 
@@ -68,10 +68,10 @@ def prerequisites(dry_run: DryRun) -> Iterator[Problem]:
     givers = _givers(dry_run, {thing for _, _, thing in needs}) if needs else {}
     for rendered, targets, thing in needs:
         given = givers.get(thing, {})
-        anywhere = 0
-        for visit, on in (each for visits in given.values() for each in visits):
-            anywhere |= on & visit.walk.meant
-        for visit in rendered.visits if given or thing.type == "repository" else ():
+        if not given and thing.type != "repository":
+            continue
+        anywhere = union(on & visit.walk.meant for visits in given.values() for visit, on in visits)
+        for visit in rendered.visits:
             if visit.walk.workflow.role == "apply" and visit.walk.complete:
                 yield from _unmet(visit, targets & visit.runs & visit.walk.meant, thing, given, anywhere)
 
@@ -141,7 +141,7 @@ def _files_needed(dry_run: DryRun) -> Iterator[tuple[Rendered, Targets, _Thing]]
 def _takes_new_file(rendered: Rendered, path: str) -> bool:
     """Edits and joins have rules of their own."""
     if rendered.kind.name == "CopyFile":
-        target = cleaned(rendered.spec.get("path"))
+        target = as_path(rendered.spec.get("path"))
         return not path.startswith(_SYSTEM_FOLDERS) and not any(
             word in target for word in ("bak", "back", "orig", "old")
         )

@@ -1,18 +1,19 @@
 """Secrets in the repository, and on a host where anyone can read them. No finding here shows one."""
 
-import posixpath
 from collections.abc import Iterator
 
+from deck_git.deck.catalog.files import PLACERS
 from deck_git.deck.document import Place
 from deck_git.deck.run import RunStep
 from deck_git.deck.spread import Probe
 from deck_git.deck.values import Path, Unknown, Value, dotted, leaves
 from deck_git.deck.walk import DryRun
-from deck_git.lint.facts.histories import cleaned, ledger
-from deck_git.lint.facts.shell import as_word
+from deck_git.lint.facts.histories import ledger
+from deck_git.lint.facts.shell import as_path, as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, step_rule
 from deck_git.masking import is_secret_name, may_hold_secret, secret_arguments, secret_spans, secrets_in, words_of
+from deck_git.snapshot import and_above
 
 # These hold the name of a Kubernetes Secret.
 _REFERENCES = ("pull secret", "pull secrets", "existing secret", "tls secret")
@@ -73,7 +74,7 @@ def _is_literal(text: str) -> bool:
     return not text.startswith(("$", "%", ".vars", ".runtime")) and "}}" not in text
 
 
-@step_rule("secret-world-readable", Severity.ADVISORY, "WriteFile", "WriteSystemdUnit", "CopyFile")
+@step_rule("secret-world-readable", Severity.ADVISORY, *PLACERS)
 def secret_world_readable(step: RunStep) -> Iterator[Problem]:
     """A file that holds a secret can be read by every user of the host. Without `mode`, a new file gets 0644.
 
@@ -125,12 +126,10 @@ def _lets_others(mode: Value, digits: str) -> bool:
 
 def _is_shielded(step: RunStep) -> bool:
     """Whether some step changes the file's mode, or closes a folder above it."""
-    deeds, path = ledger(step.visit.walk.dry_run), step.spec["path"].sample(cleaned)
-    while path.strip("/"):
-        for verb, other in deeds.get(path, ()):
+    deeds, path = ledger(step.visit.walk.dry_run), step.spec["path"].sample(as_path)
+    for each in and_above(path):
+        for verb, other in deeds.get(each, ()):
             closes = other.kind.name == "EnsureDirectory" and not _lets_others(other.spec.get("mode"), "1357")
             if verb == "sets-mode" or closes:
                 return True
-        if (path := posixpath.dirname(path)) == "/root":
-            return True
-    return False
+    return path.startswith("/root/")

@@ -12,9 +12,8 @@ from deck_git.deck.spelling import listed
 from deck_git.deck.spread import Targets
 from deck_git.deck.values import Path, Value, dotted
 from deck_git.deck.walk import DryRun
-from deck_git.lint.critic.cluster import union
 from deck_git.lint.facts.inventory import addresses, clusters, host_count
-from deck_git.lint.facts.milestones import anywhere
+from deck_git.lint.facts.milestones import anywhere, targets_of
 from deck_git.lint.facts.shell import Call, as_word, question
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, each_step, once, rule, survey, where_it_runs
@@ -38,7 +37,7 @@ def _assigned_nodes(dry_run: DryRun) -> Targets:
     """The hosts that create or join the cluster, if the settings name them all; otherwise none."""
     steps = anywhere(dry_run, "init", "join")
     known = anywhere(dry_run, "init") and all(visit.walk.assigned for visit, _ in steps)
-    return dry_run.fleet.whole_hosts(union(steps)) if known else 0
+    return dry_run.fleet.whole_hosts(targets_of(steps)) if known else 0
 
 
 @rule("node-count", Severity.ADVISORY)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deck_git.deck.condition import Comparison, compile_condition
 from deck_git.deck.expression import ExpressionError, Read
-from deck_git.deck.fleet import DISTRIBUTIONS
+from deck_git.deck.fleet import DISTRIBUTIONS, UNAME
 from deck_git.deck.spelling import did_you_mean, listed
 from deck_git.deck.spread import Targets, explore
 from deck_git.deck.template import parse
@@ -27,10 +27,9 @@ _FACTS: dict[Path, tuple[str, ...]] = {
 _LOWER_CASE = (("runtime", "host", "os", "id"), ("runtime", "host", "os", "idLike"))
 _OTHER_NAMES = {
     **{name: family for family, names in DISTRIBUTIONS.items() for name in names},
+    **{alias: arch for arch, alias in UNAME.items()},
     "redhat": "rhel",
-    "x86_64": "amd64",
     "x64": "amd64",
-    "aarch64": "arm64",
 }
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from itertools import groupby, pairwise
 
+from deck_git.deck.catalog import KINDS
+from deck_git.deck.catalog.files import FROM_A_SOURCE, PLACERS
 from deck_git.deck.document import Document
 from deck_git.deck.run import Run, RunStep
 from deck_git.deck.spelling import listed
@@ -58,10 +60,7 @@ declare(
     """,
 )
 
-_PLACERS = ("WriteFile", "WriteSystemdUnit", "CopyFile")
-# These may change any path, without naming it.
-_OPAQUE = ("Command", "WaitForCommand", "ResetKubeadm", "Confirm")
-_LANGUAGES = {"EditJSON": "JSON", "EditYAML": "YAML", "EditTOML": "TOML", "WriteContainerdConfig": "TOML"}
+_OPAQUE = [kind.name for kind in KINDS.values() if kind.opaque]
 _PROGRAM_FOLDERS = ("bin", "sbin")
 _Act = tuple[RunStep, set[str]]
 
@@ -84,7 +83,7 @@ def _in_run(run: Run) -> Iterator[Problem]:
             if made and problems and not _may_change(run, made[0], step):
                 yield from problems
             if not verbs <= {"reads", "awaits", "runs"}:
-                made = (step, verbs) if step.sure and step.kind.name not in _OPAQUE else None
+                made = (step, verbs) if step.sure and not step.kind.opaque else None
         yield from _races(path, acts)
 
 
@@ -95,13 +94,13 @@ def _may_change(run: Run, earlier: RunStep, later: RunStep) -> bool:
 def _type(step: RunStep, verbs: set[str]) -> str | None:
     """What a step leaves at a path, or needs there."""
     if verbs & {"makes-folder", "fills"}:
-        return None if step.kind.name in _OPAQUE else "folder"
+        return None if step.kind.opaque else "folder"
     if "awaits" in verbs:
         return {"dir": "folder", "file": "file"}.get(step.spec["type"].text or "")
     if step.kind.name == "CreateSymlink":
         return "link" if "writes" in verbs and step.spec["ignoreMissingTarget"].flag() is False else None
-    copies = step.kind.name in ("CopyFile", "ExtractArchive") and step.spec["source"]["url"].blank
-    changes = verbs & {"writes", "edits"} and step.kind.name not in _OPAQUE
+    copies = step.kind.name in FROM_A_SOURCE and step.spec["source"]["url"].blank
+    changes = verbs & {"writes", "edits"} and not step.kind.opaque
     return "file" if changes or "runs" in verbs or (copies and "reads" in verbs) else None
 
 
@@ -120,7 +119,7 @@ def _fails_on(path: str, made: _Act, act: _Act, new: bool) -> Iterator[Problem]:
         if after and (lost := sorted(before - after)):
             message = f"replaces {path}, so {listed(lost, most=3)} of {maker.id} is gone after a reboot"
             yield Problem(step.place(("writeFile",)), message, "give each its own file", rule="edit-overwritten")
-    elif maker.kind.name in _PLACERS and there == "file":
+    elif maker.kind.name in PLACERS and there == "file":
         written = maker.spec["template" if maker.spec["content"].blank else "content"]
         if "runs" in verbs and (
             reason := _cannot_run(maker, new and not _is_program(path), written.through(_lacks_interpreter))
@@ -166,14 +165,13 @@ def programs_without_mode(dry_run: DryRun) -> Iterator[Problem]:
 
 
 def _unfit(step: RunStep, text: str, writer: str) -> Iterator[Problem]:
-    kind = step.kind.name
-    if kind == "EditFile":
+    if step.kind.name == "EditFile":
         # An edit may look for what the one before it wrote.
         first = step.spec["edits"][0]["match"]
         if first.text and first.text not in text:
             message = f"{writer} writes no such text, so this edit changes nothing"
             yield Problem(step.place(first), message, severity=Severity.ADVISORY, rule="does-nothing")
-    elif language := _LANGUAGES.get(kind):
+    elif language := step.kind.language:
         if not _parses(language, text):
             yield Problem(step.place(("path",)), f"what {writer} writes here is not {language}", rule="content-unfit")
         elif found := re.search(r"(?m)^version *= *([123])\b", text.partition("\n[")[0]):

@@ -6,7 +6,7 @@ from deck_git.deck.fleet import HOST_FACTS, host_of, hosts_in, platform_of
 from deck_git.deck.layout import SETTINGS
 from deck_git.deck.spelling import did_you_mean, guess, listed
 from deck_git.deck.spread import Targets, first
-from deck_git.deck.values import Path, Value, dotted, follow, type_name
+from deck_git.deck.values import Path, Value, dotted, follow, has_path, type_name
 from deck_git.deck.walk import Visit
 
 
@@ -61,7 +61,7 @@ def _variable(path: Path, visit: Visit, targets: Targets) -> Absence | None:
         origin = workspace.origin(name[:-1], walk.workflow, host)
         return _no_map(path, parent, where, f"it is set at {origin}" if origin else None)
     typo = f"did you mean {dotted((*path[:-1], nearest.name))}? " if nearest else ""
-    havers = (each for each in hosts_in(fleet.setting(name)) if follow(fleet.variables.own[each], name)[0] == len(name))
+    havers = (each for each in hosts_in(fleet.setting(name)) if has_path(fleet.variables.own[each], name))
     if haver := next(havers, None):
         sets = f"{fleet.variables.hosts[haver]} sets it under hosts"
         if not names:
@@ -77,9 +77,9 @@ def _elsewhere(name: Path, visit: Visit) -> str:
     variables = workspace.variables
     if variables.scoped and name[0] in ("hosts", "all"):
         return f"Deck takes {name[0]} out of the variables, and gives each host its own values at the top level; "
-    if not variables.scoped and follow(variables.merged, ("all", *name))[0] > len(name):
+    if not variables.scoped and has_path(variables.merged, ("all", *name)):
         return "all is shared only if vars.yaml has hosts too: add hosts: {}; "
-    setter = next((each for each in workspace.workflows if follow(each.vars, name)[0] == len(name)), None)
+    setter = next((each for each in workspace.workflows if has_path(each.vars, name)), None)
     return f"{setter.name} sets it in its own vars, which only that workflow sees; " if setter else ""
 
 

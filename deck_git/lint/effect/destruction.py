@@ -6,7 +6,7 @@ from functools import partial
 from deck_git.deck.field import Field
 from deck_git.deck.spread import Probe, Targets, explore
 from deck_git.deck.walk import Rendered
-from deck_git.lint.facts.shell import Call, question
+from deck_git.lint.facts.shell import CONTAINER_TOOLS, PACKAGE_MANAGERS, Call, question
 
 _ALWAYS = (
     *("rm", "shred", "truncate", "dd", "wipefs", "blkdiscard", "sgdisk", "lvremove", "vgremove", "pvremove"),
@@ -20,8 +20,8 @@ _GIVEN = {
     "find": ("-delete",),
     "iptables": ("-F", "--flush"),
     "systemctl": ("reboot", "poweroff"),
-    **dict.fromkeys(("ctr", "crictl", "nerdctl", "docker", "podman"), ("rm", "rmi", "rmp", "prune")),
-    **dict.fromkeys(("apt", "apt-get", "dnf", "yum"), ("remove", "autoremove", "purge", "erase")),
+    **dict.fromkeys(CONTAINER_TOOLS, ("rm", "rmi", "rmp", "prune")),
+    **dict.fromkeys(PACKAGE_MANAGERS, ("remove", "autoremove", "purge", "erase")),
 }
 
 
@@ -32,7 +32,7 @@ def destructive_on(rendered: Rendered, everyone: Targets) -> Targets:
 def _destroys(rendered: Rendered, probe: Probe) -> bool:
     kind, spec = rendered.kind, Field(rendered.spec, probe)
     deletes = any(touch.verb.startswith("deletes") for touch in kind.touches(spec))
-    return deletes or kind.name == "ResetKubeadm" or any(_destructive_calls.ask(spec["command"]))
+    return deletes or kind.destructive or any(_destructive_calls.ask(spec["command"]))
 
 
 @question(*_ALWAYS, *_GIVEN)

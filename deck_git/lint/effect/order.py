@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
-from deck_git.deck.spread import Probe, Targets, explore
+from deck_git.deck.spread import Probe, Targets, explore, union
 
 
 def moved(before: Sequence[str], after: Sequence[str], runs: Mapping[str, Targets]) -> dict[str, Targets]:
@@ -17,11 +17,8 @@ def moved(before: Sequence[str], after: Sequence[str], runs: Mapping[str, Target
         staying = _longest_rise([rank[step] for step in running])
         return {step for step in running if rank[step] not in staying}
 
-    everyone = 0
-    for step in stretch:
-        everyone |= runs[step]
     found: dict[str, Targets] = {}
-    for targets, steps in explore(everyone, work):
+    for targets, steps in explore(union(runs[step] for step in stretch), work):
         for step in steps:
             found[step] = found.get(step, 0) | targets
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from deck_git.deck.spread import Probe, Targets, explore, mapped, variants_of
+from deck_git.deck.spread import Probe, Targets, explore, mapped, union, variants_of
 from deck_git.deck.values import Path, Value
 from deck_git.deck.walk import Rendered, Visit, Walk
 from deck_git.lint.effect.destruction import destructive_on
@@ -86,7 +86,7 @@ class Comparison:
                 parts = self._parts(old[step], new[step])
                 if step in was_beside or step in is_beside:
                     parts += self._fields.between(was_beside.get(step), is_beside.get(step))
-                if parts and (targets := both & _reach(parts)):
+                if parts and (targets := both & union(_differs_on(pairs) for _, pairs in parts)):
                     yield self._change("changed", new[step], parts, targets, possible)
 
     def _change(self, change: str, visit: Visit, parts: Parts, targets: Targets, possible: Targets) -> StepChange:
@@ -139,13 +139,6 @@ class Comparison:
                 was["phase"], now["phase"] = old[step], new[step]
             moves[step] = self._fields.between(was, now), kept[step] if step in rehoused else found[step]
         return moves
-
-
-def _reach(parts: Parts) -> Targets:
-    reach = 0
-    for _, pairs in parts:
-        reach |= _differs_on(pairs)
-    return reach
 
 
 def _differs_on(pairs: Value) -> Targets:

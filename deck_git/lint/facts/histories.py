@@ -1,10 +1,8 @@
 """What the steps of a run do to each file and each service, in order."""
 
-import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from deck_git.deck.bundle import and_above
 from deck_git.deck.catalog import KINDS
 from deck_git.deck.field import Field
 from deck_git.deck.run import Run, RunStep
@@ -12,8 +10,9 @@ from deck_git.deck.spread import Targets
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered
 from deck_git.lint.facts.services import service_actions, service_calls, services_of
-from deck_git.lint.facts.shell import Call, as_word, question
+from deck_git.lint.facts.shell import Call, as_path, as_word, question
 from deck_git.lint.rules import once, survey
+from deck_git.snapshot import and_above
 
 # A path, or the name of a service, with each verb and the steps that do it.
 Ledger = dict[str, dict[tuple[str, Rendered], Targets]]
@@ -75,14 +74,8 @@ def _shared(dry_run: DryRun) -> dict[Rendered, list[tuple[str, str, Targets, set
     return shared
 
 
-def cleaned(value: Value) -> str:
-    """A path as the host resolves it, with a `$` where only the site knows."""
-    path = as_word(value).strip()
-    return path if not path or "$" in path else posixpath.normpath(path).replace("//", "/")
-
-
 def _program_file(value: Value) -> str:
-    return cleaned(value) if "/" in as_word(value) else ""
+    return as_path(value) if "/" in as_word(value) else ""
 
 
 def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
@@ -94,11 +87,11 @@ def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
         yield from service_calls.ask(spec["command"], Field.sample)
         touches = list(_file_calls.ask(spec["command"], Field.sample))
     else:
-        touches = [(touch.verb, touch.field.sample(cleaned) or touch.default) for touch in step.touches()]
+        touches = [(touch.verb, touch.field.sample(as_path) or touch.default) for touch in step.touches()]
     if kind in ("Command", "WaitForCommand") and (program := spec["command"][0].sample(_program_file)):
         touches.append(("runs", program))
     elif kind == "WaitForFile":
-        touches.append(("awaits", spec["path"].sample(cleaned)))
+        touches.append(("awaits", spec["path"].sample(as_path)))
     elif kind in ("InitKubeadm", "JoinKubeadm", "UpgradeKubeadm"):
         yield "reloads", "kubelet"
     elif kind == "ResetKubeadm":
@@ -111,7 +104,7 @@ def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
 
 @question(">", ">>", "tee", "sed", "cp", "mv", "install", "chmod")
 def _file_calls(call: Call) -> Iterator[tuple[str, str]]:
-    paths = [cleaned(word) for word in call.operands]
+    paths = [as_path(word) for word in call.operands]
     # A write in a branch is often one that spares what is there.
     writes = "writes" if call.sure else "may-write"
     if call.program == "chmod":

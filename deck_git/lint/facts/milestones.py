@@ -3,21 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeAlias
 
+from deck_git.deck.catalog.packages import INSTALLS
 from deck_git.deck.field import Field
 from deck_git.deck.run import Run, RunStep
-from deck_git.deck.spread import Targets
+from deck_git.deck.spread import Targets, union
 from deck_git.deck.values import Value
 from deck_git.deck.walk import DryRun, Rendered, Visit, Walk
 from deck_git.lint.facts.services import service_actions, service_calls, unit_name
-from deck_git.lint.facts.shell import Call, question
+from deck_git.lint.facts.shell import PACKAGE_MANAGERS, Call, question
 from deck_git.lint.rules import once, survey
 
 Milestone: TypeAlias = Literal[
     "init", "join", "reset", "upgrade", "runtime", "swap-off", "repository", "refresh", "install", "check"
 ]
 RUNTIMES = ("containerd", "crio", "cri-o", "docker", "cri-docker")
-INSTALLS = ("InstallPackage", "InstallAptPackage", "InstallDnfPackage")
-PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum")
 _PROGRAMS = ("kubeadm", "kubectl", "swapoff", "add-apt-repository")
 
 
@@ -33,6 +32,10 @@ def anywhere(dry_run: DryRun, *milestones: Milestone) -> list[tuple[Visit, Targe
     """The same for all scenarios, with the targets that each step is meant for."""
     found = (each for name in milestones for visits in _table(dry_run).get(name, {}).values() for each in visits)
     return [(visit, meant) for visit, targets in found if (meant := targets & visit.walk.meant)]
+
+
+def targets_of(found: Iterable[tuple[Visit, Targets]]) -> Targets:
+    return union(targets for _, targets in found)
 
 
 @once

@@ -3,6 +3,7 @@
 A word that holds a `$` is one that only the site knows.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
@@ -11,6 +12,8 @@ from typing import Any, NamedTuple
 from deck_git.deck.field import Field
 from deck_git.deck.values import Unknown, Value
 
+PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum")
+CONTAINER_TOOLS = ("ctr", "crictl", "nerdctl", "docker", "podman")
 _SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 # Programs that run their arguments, each with its options that take a value.
 _WRAPPERS = {
@@ -91,6 +94,12 @@ def as_word(value: Value) -> str:
     if type(value) is Unknown:
         return re.sub(r"(?<!<)<[^\s<>][^<>]*+>", "$_", value.shown) if value.type == "string" else "$_"
     return value if isinstance(value, str) else ""
+
+
+def as_path(value: Value) -> str:
+    """A path as the host resolves it, with a `$` where only the site knows."""
+    path = as_word(value).strip()
+    return path if not path or "$" in path else posixpath.normpath(path).replace("//", "/")
 
 
 def _script_answers(script: Value, question: Question) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from deck_git.deck.decoding import TYPE_NAMES
+from deck_git.deck.decoding import TYPE_NAMES, child_schema
 from deck_git.deck.document import Place
 from deck_git.deck.shapes import DURATION, MODE, Schema
 from deck_git.deck.spelling import guess, listed
@@ -102,7 +102,7 @@ def explain(schema: Schema, errors: list[Any], value: Value, subject: Subject) -
 
 
 def _below(schema: Schema, key: str | int) -> Schema:
-    return schema.get("items", {}) if isinstance(key, int) else schema.get("properties", {}).get(key, {})  # type: ignore[no-any-return]
+    return child_schema(schema, key) or {}
 
 
 def _unknown_field(complaint: _Complaint, key: str) -> tuple[Problem, str]:

@@ -14,12 +14,6 @@ from deck_git.lint.finding import Edit, Severity, Stage
 from deck_git.lint.rules import Problem, declare, format_check, format_rule
 from deck_git.snapshot import is_within
 
-_OUTPUTS = {
-    "DownloadFile": ("outputPath", "files"),
-    "DownloadImage": ("outputDir", "images"),
-    "DownloadPackage": ("outputDir", "packages"),
-}
-
 declare(
     "when-syntax",
     Severity.BLOCKING,
@@ -115,8 +109,8 @@ def output_root(workspace: Workspace) -> Iterator[Problem]:
     +- {id: tool, kind: DownloadFile, spec: {source: {path: vendor/tool}, outputPath: files/bin/tool}}
     """
     for step in workspace.steps:
-        if step.kind and step.kind.name in _OUTPUTS:
-            field, root = _OUTPUTS[step.kind.name]
+        if step.kind and step.kind.destination:
+            field, root = step.kind.destination
             if (output := literal(step, field)) and not is_within(posixpath.normpath(output), root):
                 hint = f"start it with {root}/, or leave it out"
                 yield Problem(step.place.at("spec", field), f"{field} must be under {root}/, and is {output}", hint)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from deck_git.deck.bundle import Prepared
+from deck_git.deck.catalog.files import FROM_A_SOURCE
 from deck_git.deck.run import RunStep
 from deck_git.deck.values import Path, follow
 from deck_git.deck.walk import DryRun
@@ -37,7 +38,7 @@ def checksum_differs(dry_run: DryRun) -> Iterator[Problem]:
             place = each.visit.use.step.place.at("spec", *_item(each), "source", "sha256")
             message = f"{each.artifact.origin} has another checksum"
             yield Problem(place, message, f"it is {real}", workflow=each.visit.walk.workflow, targets=each.targets)
-    yield from each_step(dry_run, _other_checksum, ("CopyFile", "ExtractArchive")) if _files(dry_run) else ()
+    yield from each_step(dry_run, _other_checksum, FROM_A_SOURCE) if _files(dry_run) else ()
 
 
 def _other_checksum(step: RunStep) -> Iterator[Problem]:

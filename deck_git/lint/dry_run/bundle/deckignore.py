@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from deck_git.deck.bundle import Bundle, and_above
+from deck_git.deck.bundle import Bundle
 from deck_git.deck.document import Document, Place, read_document
 from deck_git.deck.layout import DECKIGNORE
 from deck_git.deck.walk import DryRun
 from deck_git.lint.dry_run.bundle.stock import from_root
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, rule
+from deck_git.snapshot import and_above
 
 # `deck init` writes these, and they match nothing in a bundle. Most files have no others, and need no matcher.
 _HARMLESS = ("", ".git/", ".gitignore", ".deckignore", "/*.tar")
@@ -73,8 +74,9 @@ def _workflow_files(dry_run: DryRun, lines: list[_Line]) -> Iterator[tuple[str, 
     if not travelling:
         yield name(workspace.scenarios[0].document), "no scenario is left to run"
     for scenario in travelling:
-        components = (via.component.document for via in scenario.imports if via.component)
-        yield from ((name(document), f"scenario {scenario.name} imports it") for document in components)
+        yield from (
+            (name(document), f"scenario {scenario.name} imports it") for document in scenario.component_documents
+        )
     if any(path[:1] == ("vars",) for scenario in travelling for path in dry_run.walk_of[scenario].reads):
         yield from ((name(document), "the scenarios read it") for document in workspace.variables.documents)
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from deck_git.deck.bundle import Prepared, and_above
+from deck_git.deck.bundle import Prepared
+from deck_git.deck.catalog.packages import bare_name
 from deck_git.deck.spelling import listed
 from deck_git.deck.walk import DryRun
-from deck_git.lint.dry_run.bundle.packages import bare_name, installed_names
+from deck_git.lint.dry_run.bundle.packages import installed_names
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, rule
+from deck_git.snapshot import and_above
 
 # Deck demands an index in every folder directly below these.
 _REPOSITORY_ROOTS = {

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial, reduce
-from operator import or_
+from functools import cache, partial
 from typing import NamedTuple
 
 from deck_git.deck.field import Field
 from deck_git.deck.fleet import Fleet
-from deck_git.deck.spread import ALL, Probe, Targets, explore
+from deck_git.deck.spread import ALL, Probe, Targets, explore, union
 from deck_git.deck.values import Path, fingerprint
 from deck_git.deck.walk import DryRun, Rendered, Visit
 from deck_git.deck.workflow import Step
@@ -110,7 +109,7 @@ def _misses(rendered: Rendered, stock: Stock, fleet: Fleet) -> list[_Misses]:
             telling = all(need.places) or places[0].way == "path"
             if telling and not any(stock.has(need, place) for place in places):
                 found.setdefault((need.field, need.certain), []).append(_Miss(need, places[0], targets))
-    return [_Misses(each, reduce(or_, (miss.targets for miss in each))) for each in found.values()]
+    return [_Misses(each, union(miss.targets for miss in each)) for each in found.values()]
 
 
 def _failing(visit: Visit, found: _Misses, stock: Stock) -> Targets:

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from deck_git.deck.catalog import Kind
+from deck_git.deck.catalog.files import FROM_A_SOURCE
+from deck_git.deck.catalog.packages import INSTALLS
 from deck_git.deck.catalog.references import archive_name, parse_platform
 from deck_git.deck.catalog.repositories import MANAGERS
 from deck_git.deck.field import Field
+from deck_git.deck.layout import OUTPUT_FOLDERS, OUTPUTS
 from deck_git.deck.scope import BUNDLE_ROOT
-from deck_git.deck.values import Path, Unknown, Value
+from deck_git.deck.values import Path, Unknown, Value, as_text
 from deck_git.lint.facts.domains import public_host
 
-INSTALLS = ("InstallPackage", "InstallAptPackage", "InstallDnfPackage")
-_FROM_A_SOURCE = ("CopyFile", "ExtractArchive")
 _ROOT = BUNDLE_ROOT.shown
-_FOLDERS = "(?:files|images|packages)"
+_FOLDERS = f"(?:{'|'.join(OUTPUT_FOLDERS.values())})"
 _URL = rf"(?i:https?)://[^/\s]++/++((?:{_FOLDERS}|outputs|workflows)(?:/[^?#]*+)?)(?:[?#].*)?"
 _IN_COMMAND = rf"(?:{_ROOT}/(?:outputs/)?|(?<![\w/.>}})-])(?:\./)?outputs/|https?://[^/\s]++/){_FOLDERS}/[^\s\"';|&)]++"
 # With one of these in it, a command may be making the path that it names, or may not mind its absence.
@@ -45,11 +46,6 @@ class Need(NamedTuple):
         return all(place and place.way == "path" for place in self.places)
 
 
-def as_text(value: Value) -> str:
-    """With what only the site knows in angle brackets."""
-    return value.shown.strip() if isinstance(value, Unknown) else value.strip() if isinstance(value, str) else ""
-
-
 def address(value: Value) -> Address | None:
     """None for a place outside the bundle, and for one of which the site decides a part."""
     text = as_text(value).removeprefix("file://").removeprefix("file:")
@@ -58,8 +54,8 @@ def address(value: Value) -> Address | None:
         found = Address("path", text.removeprefix(_ROOT).lstrip("/"))
     elif text.startswith(("http", "HTTP")) and (url := re.fullmatch(_URL, text)):
         found = None if public_host(text, ()) else Address("url", url[1])
-    elif (top := text.removeprefix("./").partition("/")[0]) in ("outputs", "files", "images", "packages"):
-        found = Address("path" if top == "outputs" else "guess", text)
+    elif (top := text.removeprefix("./").partition("/")[0]) in (OUTPUTS, *OUTPUT_FOLDERS.values()):
+        found = Address("path" if top == OUTPUTS else "guess", text)
     elif text.startswith("/") and "/outputs/" in text and (below := re.search(f"outputs/{_FOLDERS}/.*", text)):
         found = Address("guess", below[0])
     if found is None or re.search(r"[<$*%{]", found.path):
@@ -69,7 +65,7 @@ def address(value: Value) -> Address | None:
 
 
 def needs(kind: Kind, spec: Field) -> Iterator[Need]:
-    if kind.name in _FROM_A_SOURCE:
+    if kind.name in FROM_A_SOURCE:
         return _sources(spec)
     if kind.name in INSTALLS:
         folder = spec["source"]["path"]
@@ -82,7 +78,7 @@ def needs(kind: Kind, spec: Field) -> Iterator[Need]:
 
 def deciding(kind: Kind, spec: dict[str, Value]) -> Value:
     """The part of a spec that its needs depend on."""
-    return [spec.get("source"), spec.get("fetch")] if kind.name in _FROM_A_SOURCE else spec
+    return [spec.get("source"), spec.get("fetch")] if kind.name in FROM_A_SOURCE else spec
 
 
 def family_of(kind: Kind, spec: Field) -> str | None:
@@ -152,7 +148,7 @@ def command_line(words: Value) -> str:
 
 def _mentioned(words: Value) -> tuple[Address, ...]:
     line = command_line(words)
-    if not any(f"{folder}/" in line for folder in ("files", "images", "packages")):
+    if not any(f"{folder}/" in line for folder in OUTPUT_FOLDERS.values()):
         return ()
     if re.search(_WRITING, re.sub(r"<[\w.]++>", "", line)):
         return ()

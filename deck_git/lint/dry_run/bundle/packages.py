@@ -1,32 +1,24 @@
 """The packages that a scenario installs, against those that prepare downloads."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, partial
 
 from deck_git.deck.bundle import Bundle
+from deck_git.deck.catalog.packages import INSTALLS, bare_name
 from deck_git.deck.field import Field
 from deck_git.deck.run import RunStep
 from deck_git.deck.spelling import did_you_mean, listed
 from deck_git.deck.spread import Probe, explore
 from deck_git.deck.walk import DryRun, Rendered, Walk
-from deck_git.lint.dry_run.bundle.needs import INSTALLS, address, family_of
+from deck_git.lint.dry_run.bundle.needs import address, family_of
 from deck_git.lint.finding import Severity
-from deck_git.lint.rules import Problem, each_step, rule
+from deck_git.lint.rules import Problem, each_step, rule, survey
 from deck_git.snapshot import is_within
 
 
-def bare_name(package: str) -> str:
-    """Without the version of `kubelet=1.31.0-1` or `kubelet-1.31.0`."""
-    return re.split(r"[=<> :]|-\d+\.\d", package, maxsplit=1)[0]
-
-
 def installed_names(dry_run: DryRun) -> set[str]:
-    def names(rendered: Rendered, probe: Probe) -> list[str]:
-        return [bare_name(field.text or "") for field in Field(rendered.spec, probe)["packages"].children()]
-
-    steps = dry_run.rendered_of_kind(*INSTALLS)
-    return {name for step in steps for _, found in explore(step.runs, partial(names, step)) for name in found}
+    steps = survey(dry_run, lambda step: [field.text for field in step.spec["packages"].children()], INSTALLS)
+    return {bare_name(package or "") for _, _, package in steps}
 
 
 @rule("package-not-downloaded", Severity.ADVISORY)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from deck_git.deck.catalog.files import FROM_A_SOURCE
 from deck_git.deck.run import Run
 from deck_git.deck.walk import DryRun
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, each_run, rule
-
-_STAGED_AS = {"CopyFile": "copy.bin", "ExtractArchive": "archive.bin"}
 
 
 @rule("bundle-source-race", Severity.ADVISORY)
@@ -19,16 +18,16 @@ def bundle_source_race(dry_run: DryRun) -> Iterator[Problem]:
     -- {id: two, kind: CopyFile, parallelGroup: tools, spec: {source: {bundle: {root: files, path: b}}, path: /srv/b}}
     +- {id: two, kind: CopyFile, spec: {source: {bundle: {root: files, path: b}}, path: /srv/b}}
     """
-    grouped = (rendered for rendered in dry_run.rendered_of_kind(*_STAGED_AS) if rendered.step.group)
+    grouped = (rendered for rendered in dry_run.rendered_of_kind(*FROM_A_SOURCE) if rendered.step.group)
     return each_run(dict.fromkeys(visit.walk for rendered in grouped for visit in rendered.visits), _racing)
 
 
 def _racing(run: Run) -> Iterator[Problem]:
     first: dict[object, str] = {}
-    for step in run.steps_of_kind(*_STAGED_AS):
+    for step in run.steps_of_kind(*FROM_A_SOURCE):
         use, source = step.visit.use, step.spec["source"]["bundle"]
         if use.step.group and use.phase.parallelism != 1 and not source.blank:
             other = first.setdefault((step.phase, use.step.group, step.kind.name), step.id)
             if other != step.id:
-                message = f"this and step {other} both write {_STAGED_AS[step.kind.name]} at the same time"
+                message = f"this and step {other} both write {step.kind.staged_as} at the same time"
                 yield Problem(step.place(source), message, "use source.path, or take one out of the parallelGroup")

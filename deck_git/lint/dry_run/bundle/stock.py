@@ -5,21 +5,19 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from deck_git.deck.bundle import Bundle, Prepared, and_above
+from deck_git.deck.bundle import Bundle, Prepared
 from deck_git.deck.field import Field
-from deck_git.deck.layout import OUTPUTS, SETTINGS
+from deck_git.deck.layout import OUTPUT_FOLDERS, OUTPUTS, SETTINGS
 from deck_git.deck.spelling import guess, listed
 from deck_git.deck.spread import Probe, Spread, explore, variants_of
-from deck_git.deck.values import Unknown, Value, dotted, leaves
+from deck_git.deck.values import Unknown, Value, as_text, dotted, leaves
 from deck_git.deck.walk import DryRun, Rendered
 from deck_git.deck.workspace import Workspace
-from deck_git.lint.dry_run.bundle.needs import Address, Need, address, as_text
-from deck_git.snapshot import is_within
+from deck_git.lint.dry_run.bundle.needs import Address, Need, address
+from deck_git.snapshot import and_above, is_within
 
 # Prepare always writes these: the launcher, Deck's own programs and the manifest.
 _ALWAYS = ("deck", "outputs/bin", ".deck")
-_FOLDERS = {"file": "outputs/files", "image": "outputs/images", "packages": "outputs/packages"}
-_SERVED = ("files", "images", "packages")
 _SUFFIXES = {"debian": (".deb",), "rhel": (".rpm",), None: (".deb", ".rpm")}
 
 
@@ -38,7 +36,9 @@ class Stock:
 
     def __init__(self, dry_run: DryRun, bundle: Bundle) -> None:
         self._dry_run, self._bundle = dry_run, bundle
-        self._unknown = {_FOLDERS[each.artifact.type] for each in bundle.contents if not each.artifact.path}
+        self._unknown = {
+            f"{OUTPUTS}/{OUTPUT_FOLDERS[each.artifact.type]}" for each in bundle.contents if not each.artifact.path
+        }
         self._at = {from_root(each): each for each in bundle.contents if each.artifact.path}
         self._below: dict[str, list[Prepared]] = {}
         for path, each in self._at.items():
@@ -202,7 +202,7 @@ def _in_served_folder(value: Value) -> str:
 
 
 def _may_be_served(text: str) -> bool:
-    return any(f"/{name}" in text for name in _SERVED)
+    return any(f"/{name}" in text for name in OUTPUT_FOLDERS.values())
 
 
 def _in_bundle(paths: Iterable[str]) -> Iterator[str]:
@@ -212,7 +212,7 @@ def _in_bundle(paths: Iterable[str]) -> Iterator[str]:
 def _served(paths: Iterable[str]) -> Iterator[str]:
     """The server's root may be any folder above them."""
     for names in (path.split("/") for path in paths):
-        yield from ("/".join(names[start:]) for start, name in enumerate(names) if name in _SERVED)
+        yield from ("/".join(names[start:]) for start, name in enumerate(names) if name in OUTPUT_FOLDERS.values())
 
 
 def _with_folders(paths: Iterable[str]) -> set[str]:
