@@ -11,6 +11,7 @@ from typing import Any
 
 HIDDEN = "***"
 Span = tuple[int, int, str]
+_EDGE, _CONTEXT = "\0\0", 12  # what parts a secret from its context, and how much of that is kept
 
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|(?:^| )(?:pass|pw|creds?)|(?<= )pwd|token|secret|credential|^authorization"
@@ -225,27 +226,53 @@ def _spellings(secret: str) -> set[str]:
     return {secret, escaped, secret.replace("'", "''"), in_url, *(line for line in lines if len(line) >= 8)}
 
 
+def is_common(secret: str) -> bool:
+    return re.fullmatch(_COMMON, secret.strip()) is not None
+
+
+def in_context(text: str, start: int, end: int) -> str:
+    """A part of a text as a known secret that is hidden only between the same neighbours."""
+    parts = (text[max(0, start - _CONTEXT) : start].lstrip(), text[start:end], text[end : end + _CONTEXT].rstrip())
+    return _EDGE.join(parts)
+
+
+def is_placed(secret: str) -> bool:
+    """Whether `in_context` made it."""
+    return secret.count(_EDGE) == 2
+
+
+def _pattern_in_context(before: str, secret: str, after: str) -> str:
+    if before or after:
+        return f"(?<={re.escape(before)}){re.escape(secret)}(?={re.escape(after)})"
+    return rf"\A{re.escape(secret)}(?=\s*+\Z)"
+
+
 class Masker:
     """Hides known values and whatever looks secret.
 
-    A value as common as `admin` or `1` is hidden only where it is assigned to a secret name:
+    A value as common as `admin` or `1` is hidden only where it is assigned to a secret name, or `in_context`:
     hiding it everywhere would shred the text, and the gaps would give it away.
     """
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        spellings = (spelling for secret in secrets for spelling in _spellings(secret.strip()))
-        self.known = frozenset(spelling for spelling in spellings if not re.fullmatch(_COMMON, spelling))
+        given = set(secrets)
+        placed = {secret for secret in given if is_placed(secret)}
+        spellings = (spelling for secret in given - placed for spelling in _spellings(secret.strip()))
+        self._anywhere = {spelling for spelling in spellings if not is_common(spelling)}
+        self._placed = [secret.split(_EDGE) for secret in placed]
+        self.known = frozenset(self._anywhere | placed)
 
     def spans(self, text: str) -> list[Span]:
         """The places that `mask` hides."""
         return _merged((*secret_spans(text), *self._known_spans(text)))
 
     def _known_spans(self, text: str) -> Iterator[Span]:
-        for value in self.known:
+        patterns = [_pattern_in_context(*parts) for parts in self._placed if "".join(parts) in text]
+        for value in self._anywhere:
             if value in text:
                 whole_word = len(value) < 8 and value.isalpha() and value.isascii()
-                pattern = rf"(?<![A-Za-z]){value}(?![A-Za-z])" if whole_word else re.escape(value)
-                yield from ((*match.span(), "a known secret") for match in re.finditer(pattern, text))
+                patterns.append(rf"(?<![A-Za-z]){value}(?![A-Za-z])" if whole_word else re.escape(value))
+        return ((*match.span(), "a known secret") for pattern in patterns for match in re.finditer(pattern, text))
 
     def mask(self, text: str) -> str:
         """The text with `***` for each secret."""

@@ -59,7 +59,12 @@ class Analysis:
 
     @cached_property
     def masker(self) -> Masker:
-        return Masker(self.workspace.secrets | secrets_in(dict(self.options.variables)))
+        written = self.workspace.secrets | secrets_in(dict(self.options.variables))
+        if not written:
+            return Masker()
+        from deck_git.lint.reworked import reworked_secrets
+
+        return Masker([*written, *reworked_secrets(self.dry_run, Masker(written))])
 
     def rejected(self, workflow: Workflow) -> list[Problem]:
         """What stage `format` finds in a workflow and the components that it imports."""

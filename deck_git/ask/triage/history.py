@@ -142,7 +142,7 @@ class History:
         self._loads += 1
         if version:
             self._work += _cost(version.workspace)
-            self.secrets |= version.workspace.secrets
+            self.secrets |= version.masker.known
         return version
 
     def _paths(self) -> set[str]:

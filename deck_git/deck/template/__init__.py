@@ -43,6 +43,13 @@ class Template:
         text = to_bytes("".join(run.output)).decode(errors="replace")
         return Unknown("string", text) if run.unknown else text, tuple(run.notes.values())
 
+    def pieces(self, data: dict[str, Value]) -> list[str]:
+        """What each text and action writes, in order."""
+        root = Traced(data, ())
+        run = Rendering({DOLLAR: root})
+        self._program.execute(run, root)
+        return [to_bytes(piece).decode(errors="replace") for piece in run.output]
+
     def stretches(self, source: str) -> list[tuple[str, bool]]:
         """Its outermost plain texts, marked True, and the source between them. Empty if these affect each other."""
         found, done = [], 0
