@@ -17,7 +17,7 @@ from deck_git.ask.preflight.files import (
     which_file,
     with_alternatives,
 )
-from deck_git.ask.preflight.names import named_files
+from deck_git.ask.preflight.names import FLAGS, named_files, removes
 from deck_git.ask.subject import Anchor, Subject
 from deck_git.ask.suggest import shortlist
 from deck_git.deck.spelling import did_you_mean, listed
@@ -29,6 +29,11 @@ from deck_git.plan.scope import is_scenario
 T = TypeVar("T")
 
 _MOST_FILES, _MOST_WORDS, _MOST_REUSED = 5, 400, 5
+# A scenario that is named with one of these words does not take the place of the new one.
+_BESIDES = (
+    r"\b(?:too|also|as well|both|(?<!'d )(?<!would )like|similar|based on|same as|copy of|not|don't|leave)\b"
+    r"|처럼|참고|에도|말고"
+)
 _SECRET_REMOVED = f"{HIDDEN} in the request stands for a secret, which is in no file: a secret Input step asks for it."
 
 
@@ -78,8 +83,10 @@ def amend(plan: Plan, subject: Subject, text: str) -> Plan:
     named = named_files(text, subject)
     plan = plan.changed(revisions=[*plan.revisions, text])
     request_block(plan.wanted)
-    if any(is_scenario(path) and path not in subject.files for path in named):
-        renames = re.search(r"\b(?:rename|instead|(?:call|name) it)\b|대신|이름", text, re.IGNORECASE)
+    scenarios = list(filter(is_scenario, named))
+    is_new = any(path not in subject.files for path in scenarios)
+    if is_new or (not re.search(_BESIDES, text, FLAGS) and any(not removes(text, path) for path in scenarios)):
+        renames = is_new and re.search(r"\b(?:rename|instead|(?:call|name) it)\b|대신|이름", text, FLAGS)
         kept = (file for file in plan.files if not (file.renamable or (renames and _is_new_scenario(file))))
         plan = plan.changed(files=list(kept))
     if named:

@@ -145,6 +145,21 @@ def test_a_revision_adds_the_files_that_it_names():
     assert files(plan) == {NTP: "create", OTHER: "update"}
 
 
+@pytest.mark.parametrize(
+    ("text", "new_one_stays"),
+    [
+        ("in the apply scenario", False),
+        ("I'd like it at the end of apply.yaml", False),
+        ("apply 시나리오에 넣어줘", False),
+        ("change the apply scenario too", True),
+        ("make it like the apply scenario", True),
+    ],
+)
+def test_a_scenario_that_a_revision_names_takes_the_place_of_an_unnamed_one(text, new_one_stays):
+    vague = code_plan(SITE, "make /opt/a")
+    assert files(amend(vague, SITE, text)) == (files(vague) if new_one_stays else {}) | {SCENARIO: "update"}
+
+
 def test_a_plan_holds_no_secret_and_no_hidden_text():
     plan = code_plan(SITE, "log in with password=hunter2-x9 \u202eand {{ .vars.x }}\r\n")
     assert plan.request == "log in with password=*** and {{ .vars.x }}"
