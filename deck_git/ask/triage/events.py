@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from deck_git.agent.untrusted import visible
@@ -21,7 +22,8 @@ _START = re.compile(r'\bts=|\{\s*"')
 _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[abfnrtv"\\])')
 _CUT_COLOUR = re.compile(r"\x1b\[[\d;]*+$")
 _SYSLOG_HOST = re.compile(r"(?<!\S)([\w.-]++) [\w.-]++\[\d++\]: $")
-_RECORD_START = re.compile(r'"command":\s*"apply"')
+_COMMAND_KEY = re.compile(r'"command":\s*"apply"')
+_BRACE = re.compile(rf"{_STRING}|([{{}}])")
 _FLAT_OBJECT = re.compile(rf'\{{(?:[^{{}}"]++|{_STRING})*+(?:\}}|\Z)')
 # Where journald and Docker put a line when they write JSON themselves.
 _WRAPPERS = ("MESSAGE", "log")
@@ -56,15 +58,27 @@ def events_with(text: str, word: str, *others: str) -> Iterator[Event]:
 
 def records_in(text: str) -> Iterator[Record]:
     """The run records, from the last one back."""
-    starts = [found.start() for found in _RECORD_START.finditer(text)]
+    keys = [0, *(found.start() for found in _COMMAND_KEY.finditer(text))]
+    starts = [_top_of_record(text, *pair) for pair in pairwise(keys[-_MOST_RECORDS - 1 :])]
     if not starts and '"step_id"' in text and '"event"' not in text:  # its top was cut off
         starts = [0]
-    for start, end in reversed(list(zip(starts, [*starts[1:], len(text)], strict=False))[-_MOST_RECORDS:]):
+    for start, end in reversed(list(pairwise([*starts, len(text)]))):
         record = text[start : min(end, start + _LONGEST_RECORD)]
         steps = [found for found in _FLAT_OBJECT.finditer(record) if '"step_id"' in found[0]]
         steps = [found for found in steps if '"event"' not in found[0]]
         fields = _fields(_FLAT_OBJECT.sub("", record).partition("}")[0])
         yield Record(start + (steps[-1].end() if steps else len(record)), fields, [_fields(each[0]) for each in steps])
+
+
+def _top_of_record(text: str, earliest: int, key: int) -> int:
+    """Just inside the brace that is open at a key, since a tool may have put the keys in any order."""
+    opened = [key]
+    for found in _BRACE.finditer(text, max(earliest, key - _LONGEST_RECORD), key):
+        if found[1] == "{":
+            opened.append(found.end())
+        elif found[1] and len(opened) > 1:
+            opened.pop()
+    return opened[-1]
 
 
 def _event(line: str) -> Fields:

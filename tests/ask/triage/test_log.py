@@ -133,3 +133,12 @@ def test_an_error_is_explained(code, error, words):
 def test_a_record_that_another_tool_wrote_again_has_the_same_values():
     assert read(record(hostname=None)).host is None
     assert read(json.dumps(json.loads(record(error=f"step {STEP} (Command): no 🔧")))).error == "no 🔧"
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_order_of_a_records_keys_does_not_matter(indent):
+    written = record(hostname="worker-2")
+    turned = json.dumps(dict(reversed(json.loads(written).items())), indent=indent)
+    found = read(f"{record(status='ok', hostname='cp-1')}\n{turned}\n")
+    assert (found.step, found.host, found.time) == (STEP, "worker-2", read(written).time)
+    assert found.time
