@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 FAMILIES = ("debian", "rhel")
 ARCHITECTURES = ("amd64", "arm64")
+InputType: TypeAlias = Literal["string", "bool", "list", "any"]
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -18,7 +19,7 @@ class Assignment(NamedTuple):
 
 
 class Settings(NamedTuple):
-    inputs: Mapping[str, str] = _NOTHING  # a variable's dotted name to its type
+    inputs: Mapping[str, InputType] = _NOTHING  # a variable's dotted name to its type
     vars_files: tuple[str, ...] = ()
     prepare_vars: Mapping[str, str] = _NOTHING
     scenarios: Mapping[str, Assignment] = _NOTHING  # by name or shell pattern
@@ -46,7 +47,7 @@ SCHEMA = _fields(
         "description": "Variables given at run time: a list of names, which are text, or a map from name to type.",
         "type": ["array", "object"],
         "items": {"type": "string", "minLength": 1},
-        "additionalProperties": {"type": "string", "enum": ["string", "bool", "list", "any"]},
+        "additionalProperties": {"type": "string", "enum": list(get_args(InputType))},
     },
     varsFiles=_names("The files that Deck is given with -f, relative to workflows/."),
     prepareVars=_table("The values that prepare is given with --var.", {"type": "string"}),

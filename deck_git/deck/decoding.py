@@ -44,9 +44,12 @@ class Slot:
 def child_schema(schema: Schema, key: str | int) -> Schema | None:
     """None where the schema forbids the key."""
     if schema.get("type") == "array":
-        return schema.get("items", {})  # type: ignore[no-any-return]
-    child = schema.get("properties", {}).get(key, schema.get("additionalProperties", True))
-    return None if child is False else {} if child is True else child
+        items: Schema = schema.get("items", {})
+        return items
+    child: Schema | bool = schema.get("properties", {}).get(key, schema.get("additionalProperties", True))
+    if isinstance(child, bool):
+        return {} if child else None
+    return child
 
 
 def misfits(value: Value, slot: Slot) -> tuple[Misfit, ...]:

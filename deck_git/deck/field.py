@@ -64,7 +64,9 @@ class Field:
     def flag(self, default: bool = False) -> bool | None:
         """A true-or-false field: `default` if unset, None if only the site knows."""
         value = self.value
-        return default if value is None else value if isinstance(value, bool) else None
+        if value is None:
+            return default
+        return value if isinstance(value, bool) else None
 
     def children(self) -> list["Field"]:
         """The items of a list or the values of a map, whose key is `path[-1]`. None of an Unknown."""
@@ -89,7 +91,9 @@ def _child(value: Value, key: str | int) -> Value:
 
 
 def _text(value: Value) -> str | None:
-    return "" if value is None else value.strip() if isinstance(value, str) else None
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else None
 
 
 def _blank(value: Value) -> bool:
@@ -97,4 +101,6 @@ def _blank(value: Value) -> bool:
 
 
 def _keys(value: Value) -> tuple[str | int, ...]:
-    return tuple(value) if type(value) is dict else tuple(range(len(value))) if type(value) is list else ()
+    if type(value) is list:
+        return tuple(range(len(value)))
+    return tuple(value) if type(value) is dict else ()

@@ -32,9 +32,9 @@ class RunStep:
     def place(self, field: Field | Path | None = None) -> Place:
         """Of a field of the spec, or of the template that gives it; with no field, of the step."""
         place = self.visit.use.step.place
-        return (
-            place.at("id") if field is None else place.at("spec", *(field.path if isinstance(field, Field) else field))
-        )
+        if field is None:
+            return place.at("id")
+        return place.at("spec", *(field.path if isinstance(field, Field) else field))
 
     def touches(self) -> Iterable[Touch]:
         return self.kind.touches(self.spec)

@@ -21,6 +21,7 @@ from deck_git.deck.values import Path, Timestamp, Unknown, Value, replaced
 from deck_git.deck.variables import merge
 from deck_git.deck.workflow import Step, Use, Workflow
 from deck_git.deck.workspace import Workspace
+from deck_git.settings import InputType
 
 _READS = attrgetter("reads")
 _SLOTS = {name: Slot(kind.spec) for name, kind in KINDS.items()}
@@ -186,10 +187,10 @@ class DryRun:
         return rendered
 
 
-def _inputs(declared: Mapping[str, str]) -> dict[str, Value]:
+def _inputs(declared: Mapping[str, InputType]) -> dict[str, Value]:
     inputs: dict[str, Value] = {}
     for name, kind in declared.items():
-        value: Value = Unknown(kind, f"<vars.{name}>")  # type: ignore[arg-type]
+        value: Value = Unknown(kind, f"<vars.{name}>")
         for key in reversed(name.split(".")):
             value = {key: value}
         inputs = merge(inputs, value)

@@ -17,10 +17,10 @@ from deck_git.deck.values import Path, Value, leaves
 T = TypeVar("T")
 
 
-def _typed(parent: Value, key: str, kind: Callable[[], T]) -> T:
+def _typed(parent: Value, key: str, kind: type[T]) -> T:
     """A field of the wanted type, or that type's empty value."""
     value = parent.get(key) if type(parent) is dict else None
-    return value if type(value) is kind else kind()  # type: ignore[return-value]
+    return value if type(value) is kind else kind()
 
 
 class Step:

@@ -111,7 +111,7 @@ def _step(use: Use, visit: Visit | None, probe: Probe, rejections: list[str], ma
     runs: bool | None = False
     failures = rejections or ([] if visit else ["Deck rejects the import that brings it"])
     if visit:
-        runs = True if visit.sure else None if visit.runs else False
+        runs = None if visit.runs and not visit.sure else bool(visit.sure)
         for path, outcome in visit.rendered.fields:
             spec = replaced(spec, path, probe.pick(outcome.value))
         skipping = [guard for guard in visit.guards if probe.among(guard.false)]
@@ -131,6 +131,8 @@ def _failures(visit: Visit, probe: Probe) -> Iterator[str]:
         for targets, remark in outcome.remarks:
             if isinstance(remark.what, ExpressionError) and probe.among(targets):
                 yield f"{name}: {remark.what.message}"
-    for targets, path, misfit in visit.rendered.misfits if visit.runs else ():
+    if not visit.runs:
+        return
+    for targets, path, misfit in visit.rendered.misfits:
         if misfit.wanted and probe.among(targets):
             yield f"{dotted((*path, *misfit.path))} must be {misfit.wanted}, and is {misfit.found}"

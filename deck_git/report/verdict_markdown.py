@@ -36,9 +36,9 @@ def _explained(finding: Finding, others: Sequence[Finding]) -> str:
         whereabouts(finding, code),
         finding.hint and f"hint: {prose(finding.hint)}",
         finding.old and OLD,
-        others and f"also {listed([_place(other) for other in others], most=9)}",
+        f"also {listed([_place(other) for other in others], most=9)}" if others else None,
     ]
-    return "<br>".join(line for line in lines if isinstance(line, str) and line)
+    return "<br>".join(line for line in lines if line)
 
 
 def _place(finding: Finding) -> str:

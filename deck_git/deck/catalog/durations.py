@@ -16,7 +16,9 @@ def parse_duration(text: str) -> float | None:
     if not re.fullmatch(rf"[-+]?(?:(?:{_PART})+|0)", text):
         return None
     seconds = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text))
-    return None if seconds >= _LONGEST else -seconds if text.startswith("-") else seconds
+    if seconds >= _LONGEST:
+        return None
+    return -seconds if text.startswith("-") else seconds
 
 
 def not_positive(text: str) -> str | None:

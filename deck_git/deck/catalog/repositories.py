@@ -185,12 +185,13 @@ def _configure_touches(spec: Field) -> Iterator[Touch]:
     formats = [format for format in _ENTRY_KEY if format == spec["format"].text] or list(_ENTRY_KEY)
     cleanup = spec["cleanupPaths"]
     yield from touching("deletes-tree", *cleanup.children())
-    for format in formats if cleanup.blank else ():
-        disables = format == "deb" and spec["disableExisting"].flag()
-        if disables and not spec["replaceExisting"].flag() and not spec["backupPaths"].blank:
-            yield from touching("deletes-tree", *spec["backupPaths"].children())
-        elif disables or spec["replaceExisting"].flag():
-            yield from (Touch("deletes", cleanup[0], pattern) for pattern in _ALL_FILES[format])
+    if cleanup.blank:
+        for format in formats:
+            disables = format == "deb" and spec["disableExisting"].flag()
+            if disables and not spec["replaceExisting"].flag() and not spec["backupPaths"].blank:
+                yield from touching("deletes-tree", *spec["backupPaths"].children())
+            elif disables or spec["replaceExisting"].flag():
+                yield from (Touch("deletes", cleanup[0], pattern) for pattern in _ALL_FILES[format])
     if spec["path"].blank:
         yield from (Touch("writes", spec["path"], _OWN_FILE[format]) for format in formats)
     else:

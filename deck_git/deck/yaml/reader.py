@@ -148,10 +148,11 @@ class Reader:
 
     def _as_go_reads(self, event: Any) -> str:
         written = self._text[slice(*_span_of(event))]
-        for escape in re.finditer(r"(?s)\\.", written) if event.style == '"' else ():
-            if escape[0] == "\\/":
-                span = Span(*(event.start_mark.index + offset for offset in escape.span()))
-                self.flaws.append(Flaw("yaml-syntax", span, "Deck's YAML has no escape \\/", "write /", "/"))
+        if event.style == '"':
+            for escape in re.finditer(r"(?s)\\.", written):
+                if escape[0] == "\\/":
+                    span = Span(*(event.start_mark.index + offset for offset in escape.span()))
+                    self.flaws.append(Flaw("yaml-syntax", span, "Deck's YAML has no escape \\/", "write /", "/"))
         return str(event.value).replace(DROPPED, "").replace(COLON, ":")
 
     def _sequence(self, start: Any, depth: int) -> list[Value]:

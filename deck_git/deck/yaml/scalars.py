@@ -17,7 +17,13 @@ _NUMBER_START = frozenset("0123456789+-.")
 _INTEGER = r"[-+]?(0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|(?P<octal>0[0-7]+)|0|[1-9][0-9]{0,19})"
 _FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 _TIMESTAMP = r"(?a)(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(\.\d+)?(Z|[-+]\d\d:\d\d)?)?"
-_TAGGED = {"bool": bool, "int": int, "float": (int, float), "null": type(None), "timestamp": Timestamp}
+_TAGGED: dict[str, tuple[type, ...]] = {
+    "bool": (bool,),
+    "int": (int, WrittenInt),
+    "float": (int, WrittenInt, float, WrittenFloat),
+    "null": (type(None),),
+    "timestamp": (Timestamp,),
+}
 
 
 def plain_scalar(text: str) -> Value:
@@ -46,7 +52,7 @@ def tagged_scalar(tag: str, text: str) -> Value:
     if name not in _TAGGED:
         return text
     value = plain_scalar(text)
-    if not isinstance(value, _TAGGED[name]) or (isinstance(value, bool) and name != "bool"):  # type: ignore[arg-type]
+    if type(value) not in _TAGGED[name]:
         raise ValueError(f"{text} is not a !!{name}")
     return WrittenFloat(value, text) if name == "float" else value
 

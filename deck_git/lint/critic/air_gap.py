@@ -38,7 +38,8 @@ def public_source(step: RunStep) -> Iterator[Problem]:
     """
     urls, has_local = _sources(step.spec)
     public = [(url, host) for url in urls if (host := url.through(public_host, _own_domains(step)))]
-    for url, host in public[:1]:
+    if public:
+        url, host = public[0]
         if has_local or len(public) < len(urls):
             message = f"one of this file's sources is {host}, which the site cannot reach"
             yield Problem(step.place(url), message, f"remove it; {_OR_LIST_IT}", severity=Severity.ADVISORY)
@@ -108,7 +109,8 @@ def _is_one_url(value: Value) -> bool:
 
 def _public_in_text(value: Value, own: tuple[str, ...]) -> str:
     lines = (line for line in as_word(value).lower().splitlines() if not line.lstrip().startswith("#"))
-    urls = (word.partition("=")[2] if word[:4] != "http" and "=" in word else word for x in lines for word in x.split())
+    words = (word for line in lines for word in line.split())
+    urls = (word.partition("=")[2] if "=" in word and not word.startswith("http") else word for word in words)
     return next((host for url in urls if (host := public_host(url, own))), "")
 
 
@@ -151,8 +153,9 @@ def _public_argument(word: str) -> str:
 def _public_registry(word: str) -> str:
     """An image that names no registry is on Docker Hub."""
     first, slash, _ = word.partition("/")
-    names_one = slash and ("." in first or ":" in first or first == "localhost")
-    registry = first if names_one else DOCKER_HUB if word[:1].isalpha() else ""
+    registry = DOCKER_HUB if word[:1].isalpha() else ""
+    if slash and ("." in first or ":" in first or first == "localhost"):
+        registry = first
     return registry if "$" not in first and is_public(registry, ()) else ""
 
 
@@ -177,12 +180,11 @@ def no_checksum(step: RunStep) -> Iterator[Problem]:
     +      sha256: 5942c9b0934e510ee61eb3e30273f1b3fe2590df93933a93d7c58b81d19c8ff5
     """
     preparing = step.kind.name == "DownloadFile"
-    unchecked = [
-        outside
-        for item in step.spec["items"].children() or [step.spec]
-        if item["source"]["sha256"].blank
-        for outside in [url for url in _sources(item)[0] if url.through(_is_outside, _own_domains(step), preparing)][:1]
-    ]
+    unchecked: list[Field] = []
+    for item in step.spec["items"].children() or [step.spec]:
+        if item["source"]["sha256"].blank:
+            outside = [url for url in _sources(item)[0] if url.through(_is_outside, _own_domains(step), preparing)]
+            unchecked += outside[:1]
     if unchecked:
         what = "this download has" if len(unchecked) == 1 else f"{len(unchecked)} downloads of this step have"
         yield Problem(step.place(unchecked[0]), f"{what} no checksum", "set source.sha256 to the publisher's value")

@@ -10,7 +10,7 @@ from deck_git.deck.values import leaves
 from deck_git.deck.walk import DryRun, Rendered, Walk
 from deck_git.lint.facts.histories import ledger
 from deck_git.lint.facts.inventory import clusters, several_hosts
-from deck_git.lint.facts.milestones import anywhere, reaching, targets_of
+from deck_git.lint.facts.milestones import anywhere, last_reaching, reaching, targets_of
 from deck_git.lint.facts.shell import as_path, as_word
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, once, rule, run_rule
@@ -86,12 +86,14 @@ def init_on_several_hosts(dry_run: DryRun) -> Iterator[Problem]:
        cp-2: {role: control-plane, first: false}
     """
     inits = [(visit, targets & visit.sure) for visit, targets in anywhere(dry_run, "init")]
+    if not inits:
+        return
     joiners = targets_of(anywhere(dry_run, "join"))
     assigned = targets_of(each for each in inits if each[0].walk.assigned)
     by_walk: dict[Walk, Targets] = {}
     for visit, targets in inits:
         by_walk[visit.walk] = by_walk.get(visit.walk, 0) | targets
-    for cluster in clusters(dry_run.fleet) if inits else ():
+    for cluster in clusters(dry_run.fleet):
         for visit, targets in inits:
             walk = visit.walk
             here = by_walk[walk] & cluster
@@ -164,7 +166,7 @@ def no_final_check(run: Run) -> Iterator[Problem]:
      - {id: init, kind: InitKubeadm, spec: {outputJoinFile: /root/join.txt}}
     +- {id: check, kind: CheckKubernetesCluster, spec: {nodes: {controlPlaneReady: 1}}}
     """
-    for last in reaching(run, "init", "join", "upgrade")[-1:]:
+    if last := last_reaching(run, "init", "join", "upgrade"):
         # A worker has no admin.conf, so the control plane's check speaks for it.
         checked = any(step.index >= last.index for step in reaching(run, "check")) or any(
             visit.number > last.index for visit in run.walk.by_kind.get("CheckKubernetesCluster", ())

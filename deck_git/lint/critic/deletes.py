@@ -57,7 +57,9 @@ def _alarming_deletes(step: RunStep) -> Iterator[tuple[Field, str, bool]]:
 
 @question("rm", matters=lambda word: word.startswith("-") or _alarming(word, True))
 def _removals(call: Call) -> Iterator[tuple[str, bool]]:
-    for word in call.operands or [""] if call.has("rR", "--recursive") else ():
+    if not call.has("rR", "--recursive"):
+        return
+    for word in call.operands or [""]:
         if (path := _alarming(word, True)) is not None and word == word.strip():
             # With no shell to expand it, /* is the name of one file.
             yield path, call.sure and (word in call.patterns or "*" not in word)

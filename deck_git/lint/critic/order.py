@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from deck_git.deck.run import Run, RunStep
 from deck_git.lint.facts.histories import Deed, histories
-from deck_git.lint.facts.milestones import anywhere, reaching
+from deck_git.lint.facts.milestones import anywhere, first_reaching, last_reaching, reaching
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, run_rule
 
@@ -52,11 +52,17 @@ def service_before_config(run: Run) -> Iterator[Problem]:
     +- {id: start-chrony, kind: ManageService, spec: {name: chronyd, state: restarted}}
     """
     for name, history in histories(run, "configures", "defines").items():
+        if _used_before_its_unit(history):
+            continue
         start: RunStep | None = None
         change: RunStep | None = None
-        for verb, step in () if _used_before_its_unit(history) else history:
-            if verb in ("restarts", "reloads", "stops"):
-                start, change = step if verb == "restarts" else start if verb == "reloads" else None, None
+        for verb, step in history:
+            if verb == "restarts":
+                start, change = step, None
+            elif verb == "reloads":
+                change = None
+            elif verb == "stops":
+                start = change = None
             elif verb == "starts":
                 start = start or step
             elif verb in ("configures", "defines") and start and _together(start, step):
@@ -74,11 +80,11 @@ def package_before_repository(run: Run) -> Iterator[Problem]:
      - {id: add-repository, kind: ConfigureRepository, spec: {repositories: [{id: site, baseurl: "http://10.0.0.5/os"}]}}
     +- {id: install-socat, kind: InstallPackage, spec: {packages: [socat]}}
     """
-    for repository in reaching(run, "repository")[:1]:
-        for install in reaching(run, "install")[:1]:
-            if install.index < repository.index and _together(install, repository):
-                message = f"installs packages before {repository.id} sets up the repository"
-                yield Problem(install.place(), message, f"move it after {repository.id}")
+    repository = first_reaching(run, "repository")
+    install = repository and first_reaching(run, "install")
+    if repository and install and install.index < repository.index and _together(install, repository):
+        message = f"installs packages before {repository.id} sets up the repository"
+        yield Problem(install.place(), message, f"move it after {repository.id}")
 
 
 @run_rule("refresh-before-repository", Severity.ADVISORY)
@@ -91,7 +97,7 @@ def refresh_before_repository(run: Run) -> Iterator[Problem]:
      - {id: install-socat, kind: InstallPackage, spec: {packages: [socat]}}
     """
     # dnf fetches a new repository's index by itself.
-    for refresh in reaching(run, "refresh")[-1:]:
+    if refresh := last_reaching(run, "refresh"):
         later = (step for step in reaching(run, "repository") if step.index > refresh.index)
         repository = next((step for step in later if step.spec["format"].text != "rpm"), None)
         if repository and run.family == "debian" and any(x.index > repository.index for x in reaching(run, "install")):
@@ -107,7 +113,8 @@ def install_before_refresh(run: Run) -> Iterator[Problem]:
     +- {id: refresh, kind: RefreshRepository, spec: {update: true}}
      - {id: install-socat, kind: InstallPackage, spec: {packages: [socat]}}
     """
-    for repository in [step for step in reaching(run, "repository") if step.spec["format"].text == "deb"][:1]:
+    for_apt = [step for step in reaching(run, "repository") if step.spec["format"].text == "deb"]
+    if repository := next(iter(for_apt), None):
         install = next((step for step in reaching(run, "install") if step.index > repository.index), None)
         refreshes = [step.index for step in reaching(run, "refresh")]
         # With a refresh only before the repository, that one is in the wrong place.
@@ -191,7 +198,7 @@ def kubeadm_before_runtime(run: Run) -> Iterator[Problem]:
      - {id: init, kind: InitKubeadm, spec: {outputJoinFile: /root/join.txt}}
     -- {id: start-containerd, kind: ManageService, spec: {name: containerd, state: started}}
     """
-    for kubeadm in reaching(run, "init", "join")[:1]:
+    if kubeadm := first_reaching(run, "init", "join"):
         starts = reaching(run, "runtime")
         if starts and starts[0].index > kubeadm.index:
             message = f"runs kubeadm before {starts[0].id} starts the container runtime"
@@ -209,8 +216,8 @@ def kubeadm_before_swap_off(run: Run) -> Iterator[Problem]:
      - {id: init, kind: InitKubeadm, spec: {outputJoinFile: /root/join.txt}}
     -- {id: swap-off, kind: Swap, spec: {disable: true}}
     """
-    for kubeadm in reaching(run, "init", "join")[:1]:
-        for swap in reaching(run, "swap-off")[:1]:
-            if swap.index > kubeadm.index and swap.kind.name != "CheckHost":
-                message = f"runs kubeadm before {swap.id} turns swap off"
-                yield Problem(kubeadm.place(), message, f"move it after {swap.id}")
+    kubeadm = first_reaching(run, "init", "join")
+    swap = kubeadm and first_reaching(run, "swap-off")
+    if kubeadm and swap and swap.index > kubeadm.index and swap.kind.name != "CheckHost":
+        message = f"runs kubeadm before {swap.id} turns swap off"
+        yield Problem(kubeadm.place(), message, f"move it after {swap.id}")

@@ -33,9 +33,12 @@ def version_not_prepared(step: RunStep) -> Iterator[Problem]:
      - {id: images, kind: DownloadImage, spec: {images: ["registry.k8s.io/kube-apiserver:v1.31.2"]}}
     """
     prepared = _prepared_versions(step.visit.walk.dry_run)
-    for field, text in _versions_named(step.spec) if prepared else ():
-        for name, versions in prepared.items() if (wanted := _version(text)) else ():
-            if wanted not in versions:
+    if not prepared:
+        return
+    for field, text in _versions_named(step.spec):
+        wanted = _version(text)
+        for name, versions in prepared.items():
+            if wanted and wanted not in versions:
                 message = f"needs Kubernetes {wanted}, but prepare downloads {name}{listed(sorted(versions))}"
                 yield Problem(step.place(field), message, "have both read one variable in vars.yaml")
                 return
@@ -96,15 +99,21 @@ def architecture_not_prepared(dry_run: DryRun) -> Iterator[Problem]:
      scenarios:
        apply: {arch: [arm64]}
     """
-    for each in dry_run.bundle.of_type("file") if dry_run.bundle else ():
+    if not dry_run.bundle:
+        return
+    for each in dry_run.bundle.of_type("file"):
         made, named = _architecture_of(each.artifact), _architecture(each.artifact.path)
         if made and named and made != named:
             message = f"saves a file for {made} under a name that says {named}"
             yield Problem(each.place, message, "mend the source or the name", workflow=each.visit.walk.workflow)
     prepared = _prepared_architectures(dry_run)
-    for rendered, targets, what in survey(dry_run, _taken, _TAKERS) if prepared else ():
+    if not prepared:
+        return
+    for rendered, targets, what in survey(dry_run, _taken, _TAKERS):
         for on, arch in dry_run.fleet.by_arch.variants:
-            for visit in rendered.visits if targets & on and prepared.get(what, arch) != arch else ():
+            if not targets & on or prepared.get(what, arch) == arch:
+                continue
+            for visit in rendered.visits:
                 if wrong := targets & on & visit.runs & _architecture_known(visit):
                     message = f"runs on {arch}, but prepare downloads {what} only for {prepared[what]}"
                     problem = Problem(rendered.step.place.at("id"), message, f"prepare for {arch} too")
@@ -139,8 +148,10 @@ def _bundle_path(value: Value) -> str:
 @once
 def _prepared_architectures(dry_run: DryRun) -> dict[str, str]:
     """Of what `_taken` names, where that is prepared for one architecture alone."""
+    if not (dry_run.bundle and dry_run.bundle.readable):
+        return {}
     found: dict[str, set[str]] = {}
-    for each in dry_run.bundle.contents if dry_run.bundle and dry_run.bundle.readable else ():
+    for each in dry_run.bundle.contents:
         artifact = each.artifact
         what = {"image": "images", "packages": "packages"}.get(artifact.type, artifact.path)
         if what:

@@ -112,10 +112,10 @@ def _needs(step: RunStep) -> Iterator[_Thing]:
             yield _Thing("kernel module", "br_netfilter")
         case "CheckHost":
             checks = [each.text for each in spec["checks"].children()]
-            yield from (
-                _Thing("kernel module", name) for name in ("overlay", "br_netfilter") if "kernelModules" in checks
-            )
-            yield from [_NO_SWAP] * ("swap" in checks)
+            if "kernelModules" in checks:
+                yield from (_Thing("kernel module", name) for name in ("overlay", "br_netfilter"))
+            if "swap" in checks:
+                yield _NO_SWAP
         case kind if kind in _FILTERING:
             names = (each.sample(as_word) for each in spec["restrictToRepos"].children())
             yield from (_Thing("repository", name) for name in names if name and not set(name) & set("*?[$"))
@@ -151,7 +151,9 @@ def _takes_new_file(rendered: Rendered, path: str) -> bool:
 def _givers(dry_run: DryRun, wanted: set[_Thing]) -> dict[_Thing, _Givers]:
     givers: dict[_Thing, _Givers] = {}
     for rendered, targets, thing in (*survey(dry_run, _gives, _GIVING), *_in_ledger(dry_run)):
-        for visit in rendered.visits if thing in wanted else ():
+        if thing not in wanted:
+            continue
+        for visit in rendered.visits:
             if visit.walk.workflow.role == "apply" and targets & visit.runs:
                 givers.setdefault(thing, {}).setdefault(visit.walk, []).append((visit, targets & visit.runs))
     return givers
@@ -190,4 +192,5 @@ def _in_ledger(dry_run: DryRun) -> Iterator[tuple[Rendered, Targets, _Thing]]:
 
 
 def _started(service: str) -> list[_Thing]:
-    return [_Thing("service", service), *[_RUNTIME] * (service in RUNTIMES)]
+    started = _Thing("service", service)
+    return [started, _RUNTIME] if service in RUNTIMES else [started]

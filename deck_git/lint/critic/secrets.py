@@ -43,7 +43,9 @@ def literal_secret(dry_run: DryRun) -> Iterator[Problem]:
     holders += ((step.place.at("spec"), step.spec) for step in workspace.steps if step.place.document in suspect)
     for place, value in holders:
         seen = set()
-        for path in _secret_paths(value) if place.document in suspect else ():
+        if place.document not in suspect:
+            continue
+        for path in _secret_paths(value):
             name = path[2:] if path[0] == "hosts" and not place.path else path
             # One finding for a step, and one for a variable however many hosts or items have it.
             if (cause := place.step or tuple(key for key in name if isinstance(key, str))) not in seen:

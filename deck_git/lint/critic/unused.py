@@ -123,14 +123,16 @@ def _tables(dry_run: DryRun) -> Iterator[tuple[Place, Value, bool]]:
         top = dict(document.value) if type(document.value) is dict else {}
         everyone, hosts = (top.pop("all", {}), top.pop("hosts", {})) if variables.scoped else ({}, {})
         yield from ((Place(document), top, False), (Place(document, ("all",)), everyone, False))
-        for name, own in hosts.items() if type(hosts) is dict else ():
-            yield Place(document, ("hosts", name)), own, True
+        if type(hosts) is dict:
+            for name, own in hosts.items():
+                yield Place(document, ("hosts", name)), own, True
     yield from ((Place(each.document, ("vars",)), each.vars, False) for each in dry_run.workspace.workflows)
 
 
 def _reads(dry_run: DryRun, tables: Iterable[Value]) -> set[Path]:
     """What any step, run or not, and any variable reads. A template that does not parse may read anything."""
-    reads = {path for walk in dry_run.walks for visit in walk.visits for x in visit.guards for path in x.outcome.reads}
+    guards = (guard for walk in dry_run.walks for visit in walk.visits for guard in visit.guards)
+    reads = {path for guard in guards for path in guard.outcome.reads}
     texts = {text for step in dry_run.workspace.steps for _, text in step.templates}
     texts.update(text for table in tables for _, text in leaves(table) if type(text) is str and "{{" in text)
     for text in texts:
@@ -144,9 +146,15 @@ def _reads(dry_run: DryRun, tables: Iterable[Value]) -> set[Path]:
 
 def _unread(table: Value, at: Path, reads: set[Path], above: set[Path]) -> Iterator[Path]:
     """The topmost variables of which nothing is read."""
-    for key, value in table.items() if type(table) is dict else ():
-        if (path := (*at, key)) not in reads:
-            yield from _unread(value, path, reads, above) if path in above else (path,)
+    if type(table) is not dict:
+        return
+    for key, value in table.items():
+        if (path := (*at, key)) in reads:
+            continue
+        if path in above:
+            yield from _unread(value, path, reads, above)
+        else:
+            yield path
 
 
 def _has_anchor(place: Place) -> bool:

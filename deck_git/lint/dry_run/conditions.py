@@ -101,7 +101,9 @@ def prepare_skips_register(dry_run: DryRun) -> Iterator[Problem]:
     @@ vars.yaml
      withTool: false
     """
-    for visit in dry_run.prepare.visits if dry_run.prepare else ():
+    if not dry_run.prepare:
+        return
+    for visit in dry_run.prepare.visits:
         if visit.use.step.register and (skipped := visit.walk.targets & ~visit.unskipped):
             place, hint = visit.use.step.place.key("register"), "remove the register, or the condition"
             message = "prepare skips this step, and then fails for want of its output"
@@ -120,16 +122,21 @@ def register_uncertain(dry_run: DryRun) -> Iterator[Problem]:
     for walk in dry_run.walks:
         uncertain: dict[str | int, Visit] = {}
         for visit in walk.visits:
-            for path, text in visit.use.step.templates if uncertain else ():
-                for read in _plain_reads(text):
-                    producer = uncertain.get(read.path[1])
-                    if producer and (targets := visit.sure & producer.runs & ~producer.sure):
-                        place = visit.use.step.place.at("spec", *path).within(read.start, read.end)
-                        message = f"{dotted(read.path[:2])} is missing whenever {producer.use.step.id} is skipped"
-                        hint = f"give this step the condition of {producer.use.step.id}"
-                        yield Problem(place, message, hint, workflow=walk.workflow, targets=targets)
+            if uncertain:
+                yield from _uncertain_reads(visit, uncertain)
             if visit.runs != visit.sure:
                 uncertain.update(dict.fromkeys(visit.use.step.register, visit))
+
+
+def _uncertain_reads(visit: Visit, producers: dict[str | int, Visit]) -> Iterator[Problem]:
+    for path, text in visit.use.step.templates:
+        for read in _plain_reads(text):
+            producer = producers.get(read.path[1])
+            if producer and (targets := visit.sure & producer.runs & ~producer.sure):
+                place = visit.use.step.place.at("spec", *path).within(read.start, read.end)
+                message = f"{dotted(read.path[:2])} is missing whenever {producer.use.step.id} is skipped"
+                hint = f"give this step the condition of {producer.use.step.id}"
+                yield Problem(place, message, hint, workflow=visit.walk.workflow, targets=targets)
 
 
 def _plain_reads(text: str) -> list[Read]:

@@ -13,95 +13,130 @@ from deck_git.lint.dry_run.undefined import absence
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import Problem, check, declare
 
-for _id, _documentation in {
-    "var-undefined": """A template or a condition reads a name that is not set, on some hosts or on all. Deck stops at
-that step, even in an `if`.
+declare(
+    "var-undefined",
+    Severity.BLOCKING,
+    """A template or a condition reads a name that is not set, on some hosts or on all. Deck stops at that step, even in
+    an `if`.
 
- - {id: address, kind: WriteFile, spec: {path: /etc/address, content: "{{ .vars.ip }}"}}
-@@ vars.yaml
- hosts:
-   worker-1: {ip: 10.0.0.11}
--  worker-2: {}
-+  worker-2: {ip: 10.0.0.12}
-""",
-    "register-missing": """A step reads an output that no earlier step of its workflow registers on that host.
+     - {id: address, kind: WriteFile, spec: {path: /etc/address, content: "{{ .vars.ip }}"}}
+    @@ vars.yaml
+     hosts:
+       worker-1: {ip: 10.0.0.11}
+    -  worker-2: {}
+    +  worker-2: {ip: 10.0.0.12}
+    """,
+)
+declare(
+    "register-missing",
+    Severity.BLOCKING,
+    """A step reads an output that no earlier step of its workflow registers on that host.
 
--- {id: say, kind: Message, spec: {message: "wrote {{ .runtime.motd }}"}}
- - {id: motd, kind: WriteFile, register: {motd: path}, spec: {path: /etc/motd, content: hello}}
-+- {id: say, kind: Message, spec: {message: "wrote {{ .runtime.motd }}"}}
-""",
-    "template-syntax": """A template does not parse. Deck has Go's built-in functions and none of Helm's.
+    -- {id: say, kind: Message, spec: {message: "wrote {{ .runtime.motd }}"}}
+     - {id: motd, kind: WriteFile, register: {motd: path}, spec: {path: /etc/motd, content: hello}}
+    +- {id: say, kind: Message, spec: {message: "wrote {{ .runtime.motd }}"}}
+    """,
+)
+declare(
+    "template-syntax",
+    Severity.BLOCKING,
+    """A template does not parse. Deck has Go's built-in functions and none of Helm's.
 
--- {id: greet, kind: Message, spec: {message: '{{ .vars.name | default "site" }}'}}
-+- {id: greet, kind: Message, spec: {message: '{{ or .vars.name "site" }}'}}
-@@ vars.yaml
- name: ""
-""",
-    "template-error": """A template fails with these values.
+    -- {id: greet, kind: Message, spec: {message: '{{ .vars.name | default "site" }}'}}
+    +- {id: greet, kind: Message, spec: {message: '{{ or .vars.name "site" }}'}}
+    @@ vars.yaml
+     name: ""
+    """,
+)
+declare(
+    "template-error",
+    Severity.BLOCKING,
+    """A template fails with these values.
 
--- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes "1" }}alone{{ else }}many{{ end }}'}}
-+- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes 1 }}alone{{ else }}many{{ end }}'}}
-@@ vars.yaml
- nodes: 3
-""",
-    "when-error": """A condition fails with these values, or gives neither true nor false.
+    -- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes "1" }}alone{{ else }}many{{ end }}'}}
+    +- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes 1 }}alone{{ else }}many{{ end }}'}}
+    @@ vars.yaml
+     nodes: 3
+    """,
+)
+declare(
+    "when-error",
+    Severity.BLOCKING,
+    """A condition fails with these values, or gives neither true nor false.
 
- - {id: ask, kind: Input, register: {rack: value}, spec: {message: Rack, default: r1}}
--- {id: greet, kind: Message, when: runtime.rack, spec: {message: hello}}
-+- {id: greet, kind: Message, when: runtime.rack != "", spec: {message: hello}}
-""",
-    "var-cycle": """Variables are made of each other, so rendering never ends.
+     - {id: ask, kind: Input, register: {rack: value}, spec: {message: Rack, default: r1}}
+    -- {id: greet, kind: Message, when: runtime.rack, spec: {message: hello}}
+    +- {id: greet, kind: Message, when: runtime.rack != "", spec: {message: hello}}
+    """,
+)
+declare(
+    "var-cycle",
+    Severity.BLOCKING,
+    """Variables are made of each other, so rendering never ends.
 
- - {id: greet, kind: Message, spec: {message: "{{ .vars.host }}"}}
-@@ vars.yaml
- host: "{{ .vars.server }}"
--server: "{{ .vars.host }}"
-+server: mirror.site.example
-""",
-}.items():
-    declare(_id, Severity.BLOCKING, _documentation)
+     - {id: greet, kind: Message, spec: {message: "{{ .vars.host }}"}}
+    @@ vars.yaml
+     host: "{{ .vars.server }}"
+    -server: "{{ .vars.host }}"
+    +server: mirror.site.example
+    """,
+)
 
-for _id, _documentation in {
-    "prints-no-value": """A template prints `<no value>`, because a variable is empty or `index` finds no such key.
+declare(
+    "prints-no-value",
+    Severity.ADVISORY,
+    """A template prints `<no value>`, because a variable is empty or `index` finds no such key.
 
--- {id: zone, kind: WriteFile, spec: {path: /etc/zone, content: 'zone={{ index .vars "dns_zone" }}'}}
-+- {id: zone, kind: WriteFile, spec: {path: /etc/zone, content: 'zone={{ index .vars "dns-zone" }}'}}
-@@ vars.yaml
- dns-zone: site.example
-""",
-    "prints-go-syntax": """A list or a map inside text is printed in Go's own way, as `[a b]` or `map[k:v]`.
+    -- {id: zone, kind: WriteFile, spec: {path: /etc/zone, content: 'zone={{ index .vars "dns_zone" }}'}}
+    +- {id: zone, kind: WriteFile, spec: {path: /etc/zone, content: 'zone={{ index .vars "dns-zone" }}'}}
+    @@ vars.yaml
+     dns-zone: site.example
+    """,
+)
+declare(
+    "prints-go-syntax",
+    Severity.ADVISORY,
+    """A list or a map inside text is printed in Go's own way, as `[a b]` or `map[k:v]`.
 
--- {id: dns, kind: WriteFile, spec: {path: /etc/dns, content: "servers {{ .vars.dns }}"}}
-+- {id: dns, kind: WriteFile, spec: {path: /etc/dns, content: "servers{{ range .vars.dns }} {{ . }}{{ end }}"}}
-@@ vars.yaml
- dns: [10.0.0.53, 10.0.1.53]
-""",
-    "number-reformatted": """An unquoted number or date is not printed as it was written: 1.30 becomes 1.3.
+    -- {id: dns, kind: WriteFile, spec: {path: /etc/dns, content: "servers {{ .vars.dns }}"}}
+    +- {id: dns, kind: WriteFile, spec: {path: /etc/dns, content: "servers{{ range .vars.dns }} {{ . }}{{ end }}"}}
+    @@ vars.yaml
+     dns: [10.0.0.53, 10.0.1.53]
+    """,
+)
+declare(
+    "number-reformatted",
+    Severity.ADVISORY,
+    """An unquoted number or date is not printed as it was written: 1.30 becomes 1.3.
 
- - {id: greet, kind: Message, spec: {message: "Kubernetes v{{ .vars.version }}"}}
-@@ vars.yaml
--version: 1.30
-+version: "1.30"
-""",
-    "template-in-text": """A variable that holds a template is rendered again only where it is the whole value. Inside
-other text its braces stay.
+     - {id: greet, kind: Message, spec: {message: "Kubernetes v{{ .vars.version }}"}}
+    @@ vars.yaml
+    -version: 1.30
+    +version: "1.30"
+    """,
+)
+declare(
+    "template-in-text",
+    Severity.ADVISORY,
+    """A variable that holds a template is rendered again only where it is the whole value. Inside other text its braces
+    stay.
 
--- {id: greet, kind: Message, spec: {message: "pull {{ .vars.image }}"}}
-+- {id: greet, kind: Message, spec: {message: "{{ .vars.image }}"}}
-@@ vars.yaml
- version: "3.10"
- image: "pause:{{ .vars.version }}"
-""",
-}.items():
-    declare(_id, Severity.ADVISORY, _documentation)
+    -- {id: greet, kind: Message, spec: {message: "pull {{ .vars.image }}"}}
+    +- {id: greet, kind: Message, spec: {message: "{{ .vars.image }}"}}
+    @@ vars.yaml
+     version: "3.10"
+     image: "pause:{{ .vars.version }}"
+    """,
+)
 
 
 @check
 def expressions(dry_run: DryRun) -> Iterator[Problem]:
     for rendered in dry_run.rendered:
         for path, outcome in rendered.fields:
-            for visit in rendered.visits if outcome.remarks else ():
-                yield from _problems(outcome, rendered.step.place.at("spec", *path), visit, visit.runs)
+            if outcome.remarks:
+                for visit in rendered.visits:
+                    yield from _problems(outcome, rendered.step.place.at("spec", *path), visit, visit.runs)
     for walk in dry_run.walks:
         for visit in walk.visits:
             for guard in visit.guards:

@@ -54,7 +54,9 @@ def var_overridden(dry_run: DryRun) -> Iterator[Problem]:
                 message = f"this replaces the vars.{dotted(path)} that hosts set for themselves"
                 place = Place(walk.workflow.document).key("vars", *path)
                 yield Problem(place, message, "put a default under all instead", workflow=walk.workflow, targets=losers)
-    for document in variables.documents if variables.scoped else ():
+    if not variables.scoped:
+        return
+    for document in variables.documents:
         if not document.path.endswith(layout.VARS):
             for path, value in leaves(document.value):
                 depth, winner = follow(variables.merged, ("all", *path))

@@ -90,9 +90,10 @@ def not_rendered(dry_run: DryRun) -> Iterator[Problem]:
     +- {id: say, kind: Message, spec: {message: "in {{ .context.command }}"}}
     """
     for rendered in dry_run.rendered:
-        spec = rendered.step.place.at("spec") if rendered.runs else None
-        for path, value in rendered.step.leaves if spec else ():
-            assert spec
+        if not rendered.runs:
+            continue
+        spec = rendered.step.place.at("spec")
+        for path, value in rendered.step.leaves:
             for depth, key in enumerate(path, 1):
                 if type(key) is str and "{{" in key:
                     problem = Problem(spec.key(*path[:depth]), "a template in a key is not rendered")
@@ -119,13 +120,12 @@ def context_empty(dry_run: DryRun) -> Iterator[Problem]:
         for path, text in rendered.step.templates:
             if "outputRoot" in text and (found := re.search(_OUTPUT_ROOT, text)) and not re.search(_TESTED, text):
                 alone = path == ("source", "path") and rendered.spec["source"].keys() <= {"path", "sha256"}
+                certain = alone and found.start() == 0 and "fetch" not in rendered.spec
                 problem = Problem(
                     rendered.step.place.at("spec", *path).within(*found.span()),
                     "context.paths.outputRoot is empty in a scenario",
                     "write {{ .context.paths.bundleRoot }}/outputs",
-                    severity=Severity.BLOCKING
-                    if alone and not found.start() and "fetch" not in rendered.spec
-                    else None,
+                    severity=Severity.BLOCKING if certain else None,
                 )
                 seen = where_it_runs(rendered, rendered.runs, problem)
                 yield from (each for each in seen if each.workflow and each.workflow.role == "apply")

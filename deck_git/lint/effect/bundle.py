@@ -30,8 +30,10 @@ def bundle_changes(root: str, before: Bundle | None, after: Bundle | None, maske
 
 
 def _by_place(bundle: Bundle | None) -> dict[str, list[Prepared]]:
+    if bundle is None:
+        return {}
     places: dict[str, list[Prepared]] = {}
-    for each in bundle.contents if bundle else ():
+    for each in bundle.contents:
         places.setdefault(each.artifact.path or each.artifact.origin, []).append(each)
     return places
 

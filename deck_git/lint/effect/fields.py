@@ -37,7 +37,7 @@ def differing(before: Value, after: Value, path: Path = ()) -> Iterator[Pair]:
 class Fields:
     def __init__(self, hosts: Hosts) -> None:
         self._hosts = hosts
-        self._known: dict[tuple[object, object], Value] = {}
+        self._known: dict[tuple[object, ...], Value] = {}
 
     def between(self, before: Value, after: Value) -> tuple[tuple[Path, Value], ...]:
         """Each place that differs for some target, with the Pairs below it: a tuple of them, or a Spread of such."""
@@ -46,9 +46,9 @@ class Fields:
 
     def _pairs(self, before: Value, after: Value) -> Value:
         key = tuple(each if type(each) is Spread else fingerprint(each) for each in (before, after))
-        if (key[0], key[1]) not in self._known:
-            self._known[key[0], key[1]] = self._compare(before, after)
-        return self._known[key[0], key[1]]
+        if key not in self._known:
+            self._known[key] = self._compare(before, after)
+        return self._known[key]
 
     def _compare(self, before: Value, after: Value) -> Value:
         old, new = self._hosts.before, self._hosts.after

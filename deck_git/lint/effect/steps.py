@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from deck_git.deck.spread import Probe, Targets, explore, mapped, union, variants_of
@@ -131,7 +132,7 @@ class Comparison:
         found = moved(list(old), order, kept)
         lasting = {phase.name for phase in before.workflow.phases} & {phase.name for phase in after.workflow.phases}
         rehoused = {step for step in kept if old[step] != new[step] and {old[step], new[step]} <= lasting}
-        followed, follows = (dict(zip(steps[1:], steps, strict=False)) for steps in (list(old), order))
+        followed, follows = ({step: previous for previous, step in pairwise(steps)} for steps in (old, order))
         moves = {}
         for step in rehoused.union(found):
             was, now = {"follows": followed.get(step)}, {"follows": follows.get(step)}

@@ -27,8 +27,10 @@ class Deed(NamedTuple):
 def histories(run: Run, *verbs: str) -> dict[str, list[Deed]]:
     """Of each file or service to which some step does one of these things, and another step anything."""
     shared = _shared(run.walk.dry_run)
+    if not shared:
+        return {}
     found: dict[str, list[Deed]] = {}
-    for visit in run.walk.visits if shared else ():
+    for visit in run.walk.visits:
         for subject, verb, targets, all_verbs in shared.get(visit.rendered, ()):
             if not all_verbs.isdisjoint(verbs) and (step := run.step_at(visit, targets)):
                 found.setdefault(subject, []).append(Deed(verb, step))
@@ -97,7 +99,7 @@ def _deeds(step: RunStep) -> Iterator[tuple[str, str]]:
     elif kind == "ResetKubeadm":
         yield "reloads", spec["restartRuntimeService"].sample(as_word)
     for verb, path in touches:
-        yield verb, path if path[:1] in "/" else f"./{path}"
+        yield verb, path if not path or path.startswith("/") else f"./{path}"
         if verb in ("writes", "edits"):
             yield from services_of(path)
 

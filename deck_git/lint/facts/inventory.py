@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from deck_git.deck.fleet import Fleet, hosts_in, of_host
-from deck_git.deck.spread import Targets, variants_of
+from deck_git.deck.fleet import Fleet, host_of, hosts_in, of_host
+from deck_git.deck.spread import Targets, first, variants_of
 from deck_git.deck.values import Path, leaves
 from deck_git.deck.variables import Variables
 from deck_git.masking import words_of
@@ -47,4 +47,4 @@ def host_count(targets: Targets) -> int:
 
 
 def several_hosts(targets: Targets) -> bool:
-    return any(targets & ~of_host(host) for host in hosts_in(targets & -targets))
+    return bool(targets and targets & ~of_host(host_of(first(targets))))

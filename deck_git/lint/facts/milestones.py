@@ -28,6 +28,14 @@ def reaching(run: Run, *milestones: Milestone) -> list[RunStep]:
     return sorted(steps, key=lambda step: step.index)
 
 
+def first_reaching(run: Run, *milestones: Milestone) -> RunStep | None:
+    return next(iter(reaching(run, *milestones)), None)
+
+
+def last_reaching(run: Run, *milestones: Milestone) -> RunStep | None:
+    return next(reversed(reaching(run, *milestones)), None)
+
+
 def anywhere(dry_run: DryRun, *milestones: Milestone) -> list[tuple[Visit, Targets]]:
     """The same for all scenarios, with the targets that each step is meant for."""
     found = (each for name in milestones for visits in _table(dry_run).get(name, {}).values() for each in visits)

@@ -34,7 +34,9 @@ def service_actions(spec: Field) -> list[tuple[str, str]]:
 
 @question("systemctl", "service")
 def service_calls(call: Call) -> Iterator[tuple[str, str]]:
-    action, *names = (call.operands[1::-1] if call.program == "service" else call.operands) or [""]
+    # systemctl takes the action and then the names; service takes one name and then the action.
+    operands = list(reversed(call.operands[:2])) if call.program == "service" else call.operands
+    action, *names = operands or [""]
     actions = [action, "start"] if action == "enable" and call.has("", "--now") else [action]
     return ((_ACTIONS[each], unit_name(name)) for each in actions if each in _ACTIONS for name in names)
 

@@ -239,14 +239,10 @@ def _no_branch(complaint: _Complaint) -> Problem:
 
 
 def _shown(value: Value) -> str:
+    if isinstance(value, dict | list | None):
+        return type_name(value)
     text = value if isinstance(value, str) else str(value).lower()
-    return (
-        type_name(value)
-        if isinstance(value, dict | list | None)
-        else text[:80]
-        if text.strip() == text != ""
-        else repr(text[:80])
-    )
+    return text[:80] if text and text == text.strip() else repr(text[:80])
 
 
 _WORDINGS: dict[str, Callable[[_Complaint], Problem]] = {

@@ -11,53 +11,80 @@ from deck_git.deck.workspace import Workspace
 from deck_git.lint.finding import Edit, Severity, Stage
 from deck_git.lint.rules import Problem, declare, format_check, format_rule
 
-for _id, _documentation in {
-    "yaml-syntax": """The file is not YAML as Deck reads it.
+declare(
+    "yaml-syntax",
+    Severity.BLOCKING,
+    """The file is not YAML as Deck reads it.
 
-- - {id: greet, kind: Message, spec: {message: "hello}}
-+ - {id: greet, kind: Message, spec: {message: "hello"}}
-""",
-    "duplicate-key": """A map sets one key twice. Deck refuses the file, where most YAML readers keep the last value.
+    - - {id: greet, kind: Message, spec: {message: "hello}}
+    + - {id: greet, kind: Message, spec: {message: "hello"}}
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "duplicate-key",
+    Severity.BLOCKING,
+    """A map sets one key twice. Deck refuses the file, where most YAML readers keep the last value.
 
-@@ vars.yaml
- domain: site.example
--domain: lab.example
-""",
-    "conflict-marker": """The file still holds the markers of an unfinished merge.
+    @@ vars.yaml
+     domain: site.example
+    -domain: lab.example
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "conflict-marker",
+    Severity.BLOCKING,
+    """The file still holds the markers of an unfinished merge.
 
-@@ vars.yaml
--<<<<<<< HEAD
- domain: site.example
--=======
--domain: lab.example
-->>>>>>> lab
-""",
-    "template-unquoted": """A value that starts with `{{` needs quotes. Without them YAML reads it as a map.
+    @@ vars.yaml
+    -<<<<<<< HEAD
+     domain: site.example
+    -=======
+    -domain: lab.example
+    ->>>>>>> lab
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "template-unquoted",
+    Severity.BLOCKING,
+    """A value that starts with `{{` needs quotes. Without them YAML reads it as a map.
 
- - id: greet
-   kind: Message
-   spec:
--    message: {{ .context.command }}
-+    message: "{{ .context.command }}"
-""",
-    "file-unreadable": """The file is not UTF-8 text, or is a link that loops or leaves the repository.
+     - id: greet
+       kind: Message
+       spec:
+    -    message: {{ .context.command }}
+    +    message: "{{ .context.command }}"
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "file-unreadable",
+    Severity.BLOCKING,
+    """The file is not UTF-8 text, or is a link that loops or leaves the repository.
 
-@@ vars.yaml
--domain: site\x7f.example
-+domain: site.example
-""",
-    "limit": f"""A file or a template is past one of deck-git's limits, so it cannot be checked. The limits are 4 MiB a
-file, 100 levels of nesting, a million values or 64 MiB after aliases, and 16 MiB, a million iterations or about
-two seconds' work from one template.
+    @@ vars.yaml
+    -domain: site\x7f.example
+    +domain: site.example
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "limit",
+    Severity.BLOCKING,
+    f"""A file or a template is past one of deck-git's limits, so it cannot be checked. The limits are 4 MiB a file, 100
+    levels of nesting, a million values or 64 MiB after aliases, and 16 MiB, a million iterations or about two seconds'
+    work from one template.
 
- - id: greet
-   kind: Message
-   spec:
--    message: "{{{{ range {10**7} }}}}.{{{{ end }}}}"
-+    message: "{{{{ range 10 }}}}.{{{{ end }}}}"
-""",
-}.items():
-    declare(_id, Severity.BLOCKING, _documentation, Stage.FORMAT)
+     - id: greet
+       kind: Message
+       spec:
+    -    message: "{{{{ range {10**7} }}}}.{{{{ end }}}}"
+    +    message: "{{{{ range 10 }}}}.{{{{ end }}}}"
+    """,
+    Stage.FORMAT,
+)
 
 
 def flaws_of(document: Document) -> Iterator[Problem]:
@@ -119,7 +146,9 @@ def vars_shape(workspace: Workspace) -> Iterator[Problem]:
     for document in variables.documents:
         if not isinstance(document.value, dict | None):
             yield Problem(Place(document), f"a vars file must be a map, and this is {type_name(document.value)}")
-    for key in ("hosts", "all") if variables.scoped else ():
+    if not variables.scoped:
+        return
+    for key in ("hosts", "all"):
         if (place := variables.written((key,))) and not is_plain_map(variables.merged[key]):
             yield not_a_map(place, variables.merged[key])
 

@@ -8,7 +8,8 @@ from deck_git.deck.document import Place
 from deck_git.deck.expression import ExpressionError, Read
 from deck_git.deck.spelling import listed
 from deck_git.deck.template import parse
-from deck_git.deck.workflow import Use, Workflow
+from deck_git.deck.values import Path
+from deck_git.deck.workflow import Step, Use, Workflow
 from deck_git.deck.workspace import Workspace
 from deck_git.lint.format.steps import literal
 from deck_git.lint.format.workflows import repeats
@@ -79,10 +80,12 @@ def parallel_dependency(workspace: Workspace) -> Iterator[Problem]:
     +- {id: note, kind: WriteFile, spec: {path: /etc/note, content: "{{ .runtime.logs }}"}}
     """
     for workflow, batch in _parallel(workspace):
-        producers = {("runtime", name): use.step for use in batch for name in use.step.register}
-        for use in batch if producers else ():
+        producers: dict[Path, Step] = {("runtime", name): use.step for use in batch for name in use.step.register}
+        if not producers:
+            continue
+        for use in batch:
             for place, read in _reads(use):
-                if producer := producers.get(read.path[:2]):  # type: ignore[arg-type]
+                if producer := producers.get(read.path[:2]):
                     message = f"runtime.{read.path[1]} comes from {producer.id}, which runs at the same time"
                     hint = "take this step out of the group"
                     yield Problem(place.within(read.start, read.end), message, hint, workflow=workflow)

@@ -17,35 +17,57 @@ from deck_git.lint.format.explain import Subject
 from deck_git.lint.format.validation import violations
 from deck_git.lint.rules import Problem, declare, format_check
 
-for _id, _documentation in {
-    "unknown-kind": """Deck has no step kind of this name. Many kinds had other names in early versions.
+declare(
+    "unknown-kind",
+    Severity.BLOCKING,
+    """Deck has no step kind of this name. Many kinds had other names in early versions.
 
--- {id: sync, kind: RunCommand, spec: {command: [sync]}}
-+- {id: sync, kind: Command, spec: {command: [sync]}}
-""",
-    "unknown-field": """Deck refuses a field that it does not know.
+    -- {id: sync, kind: RunCommand, spec: {command: [sync]}}
+    +- {id: sync, kind: Command, spec: {command: [sync]}}
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "unknown-field",
+    Severity.BLOCKING,
+    """Deck refuses a field that it does not know.
 
--- {id: motd, kind: WriteFile, spec: {path: /etc/motd, contents: hello}}
-+- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
-""",
-    "missing-field": """A required field is not set.
+    -- {id: motd, kind: WriteFile, spec: {path: /etc/motd, contents: hello}}
+    +- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "missing-field",
+    Severity.BLOCKING,
+    """A required field is not set.
 
--- {id: motd, kind: WriteFile, spec: {content: hello}}
-+- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
-""",
-    "invalid-value": """A value has the wrong type or form, or is not one of the choices. Deck converts nothing: a mode
-or a port is text, and `yes` is not `true`.
+    -- {id: motd, kind: WriteFile, spec: {content: hello}}
+    +- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "invalid-value",
+    Severity.BLOCKING,
+    """A value has the wrong type or form, or is not one of the choices. Deck converts nothing: a mode or a port is
+    text, and `yes` is not `true`.
 
--- {id: data, kind: EnsureDirectory, spec: {path: /srv/data, mode: 0750}}
-+- {id: data, kind: EnsureDirectory, spec: {path: /srv/data, mode: "0750"}}
-""",
-    "conflicting-fields": """Two fields exclude each other.
+    -- {id: data, kind: EnsureDirectory, spec: {path: /srv/data, mode: 0750}}
+    +- {id: data, kind: EnsureDirectory, spec: {path: /srv/data, mode: "0750"}}
+    """,
+    Stage.FORMAT,
+)
+declare(
+    "conflicting-fields",
+    Severity.BLOCKING,
+    """Two fields exclude each other.
 
--- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello, template: hello}}
-+- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
-""",
-}.items():
-    declare(_id, Severity.BLOCKING, _documentation, Stage.FORMAT)
+    -- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello, template: hello}}
+    +- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
+    """,
+    Stage.FORMAT,
+)
 
 _LOOSE: dict[object, type] = {"id": str, "timeout": str, "when": str, "parallelGroup": str, "retry": int}
 _OLD_TOP_LEVEL = dict.fromkeys(REMOVED_WORKFLOW_KEYS, "")
@@ -62,10 +84,12 @@ _NOT_IN_A_SPEC = {
 def documents(workspace: Workspace) -> Iterator[Problem]:
     for workflow in workspace.workflows:
         subject = Subject("a workflow", Place(workflow.document), _OLD_TOP_LEVEL, elsewhere=_NOT_IN_A_WORKFLOW)
-        yield from violations(WORKFLOW, _outline(workflow.document), subject) if workflow.document.parsed else ()
+        if workflow.document.parsed:
+            yield from violations(WORKFLOW, _outline(workflow.document), subject)
     for component in workspace.components.values():
         subject = Subject("a component", Place(component.document), elsewhere=_NOT_IN_A_COMPONENT)
-        yield from violations(COMPONENT, _outline(component.document), subject) if component.document.parsed else ()
+        if component.document.parsed:
+            yield from violations(COMPONENT, _outline(component.document), subject)
 
 
 def _outline(document: Document) -> Value:

@@ -14,6 +14,8 @@ from deck_git.lint.finding import Edit, Severity, Stage
 from deck_git.lint.rules import Problem, declare, format_check, format_rule
 from deck_git.snapshot import is_within
 
+_PLACES = ("a scenario", "prepare.yaml")
+
 declare(
     "when-syntax",
     Severity.BLOCKING,
@@ -48,18 +50,22 @@ def _rewritten(place: Place, old: str, new: str) -> Edit | None:
     span, written, old, new = place.span, place.written, old.strip(), new.strip()
     if written.startswith("*") or "\n" in new:
         return None
-    in_flow = not place.document.lines[place.line - 1].lstrip(" -").startswith("when:")
-    breaks = written[0] if written[0] in "\"'" else "" if written[0] in "|>" else None
-    if breaks is None:
-        fits = (new[0].isalpha() or new[0] == "(") and not any(
-            each in new for each in (": ", " #", *",[]{}?" * in_flow)
-        )
-    else:
-        fits = not breaks or not (breaks in new or "\\" in new)
-    if fits and old in written:
+    if old in written and _fits_style(place, new):
         start = span.start + written.index(old)
         return Edit(start, start + len(old), new)
     return None if written[0] in "|>&!" else Edit(*span, quoted(new))
+
+
+def _fits_style(place: Place, text: str) -> bool:
+    """Whether a text can stand as it is in a value's block, between its quotes, or with none."""
+    style = place.written[0]
+    if style in "|>":
+        return True
+    if style in "\"'":
+        return style not in text and "\\" not in text
+    in_flow = not place.document.lines[place.line - 1].lstrip(" -").startswith("when:")
+    signs = (": ", " #", *",[]{}?") if in_flow else (": ", " #")
+    return (text[0].isalpha() or text[0] == "(") and not any(sign in text for sign in signs)
 
 
 @format_rule("kind-role")
@@ -72,7 +78,7 @@ def kind_role(workspace: Workspace) -> Iterator[Problem]:
     for workflow in workspace.workflows:
         for step, _, via in workflow.uses:
             if step.kind and workflow.role not in step.kind.roles:
-                here, there = ("a scenario", "prepare.yaml")[:: 1 if workflow.role == "apply" else -1]
+                here, there = _PLACES if workflow.role == "apply" else reversed(_PLACES)
                 hint = f"{via.place} imports it" if via else f"move the step to {there}"
                 yield Problem(step.place.at("kind"), f"{step.kind.name} cannot run in {here}", hint, workflow=workflow)
 

@@ -38,12 +38,15 @@ def checksum_differs(dry_run: DryRun) -> Iterator[Problem]:
             place = each.visit.use.step.place.at("spec", *_item(each), "source", "sha256")
             message = f"{each.artifact.origin} has another checksum"
             yield Problem(place, message, f"it is {real}", workflow=each.visit.walk.workflow, targets=each.targets)
-    yield from each_step(dry_run, _other_checksum, FROM_A_SOURCE) if _files(dry_run) else ()
+    if _files(dry_run):
+        yield from each_step(dry_run, _other_checksum, FROM_A_SOURCE)
 
 
 def _other_checksum(step: RunStep) -> Iterator[Problem]:
     field, dry_run = step.spec["source"]["sha256"], step.visit.walk.dry_run
-    for maker, severity in _taken(step) if not field.blank and field.text else ():
+    if field.blank or not field.text:
+        return
+    for maker, severity in _taken(step):
         if ((maker.artifact.sha256 or "").lower() or _digest(dry_run, maker)) not in ("", str(field.text).lower()):
             message = f"the file that step {maker.step_id} of prepare saves has another checksum"
             yield Problem(step.place(field), message, "have both read one variable", severity=severity)
@@ -72,7 +75,9 @@ def _files(dry_run: DryRun) -> list[Prepared]:
 def _taken(step: RunStep) -> Iterator[tuple[Prepared, Severity | None]]:
     """The file of the bundle that a step tries first. A fault in it is advice if the step may find another."""
     files = _files(step.visit.walk.dry_run)
-    for need in needs(step.kind, step.spec) if files else ():
+    if not files:
+        return
+    for need in needs(step.kind, step.spec):
         place = need.places[0]
         makers = [each for each in files if place and place.path in (from_root(each), each.artifact.path)]
         if len(makers) == 1:

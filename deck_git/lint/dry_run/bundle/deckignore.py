@@ -94,10 +94,12 @@ def _dropping(lines: list[_Line], path: str) -> _Line | None:
 def _lines(dry_run: DryRun) -> list[_Line]:
     workspace = dry_run.workspace
     document = read_document(workspace.snapshot, workspace.path(DECKIGNORE), strict=False)
+    if document is None:
+        return []
     lines, start = [], 0
-    for written in document.lines if document else ():
+    for written in document.lines:
         pattern = written.strip(" \r")
-        if document and pattern not in _HARMLESS and not written.startswith("#"):
+        if pattern not in _HARMLESS and not written.startswith("#"):
             place = Place(document).within(start, start + len(written.rstrip()))
             with suppress(ValueError, re.error):  # Deck drops a pattern that it cannot compile, too.
                 lines.append(_Line(place, pattern.startswith("!"), _matcher(pattern.removeprefix("!"))))

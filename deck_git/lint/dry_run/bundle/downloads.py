@@ -34,7 +34,9 @@ def download_overwritten(dry_run: DryRun) -> Iterator[Problem]:
     -- {id: arm, kind: DownloadFile, spec: {source: {path: seed/arm64/tool}}}
     +- {id: arm, kind: DownloadFile, spec: {source: {path: seed/arm64/tool}, outputPath: files/tool-arm64}}
     """
-    for earlier, later in dry_run.bundle.replaced if dry_run.bundle else ():
+    if not dry_run.bundle:
+        return
+    for earlier, later in dry_run.bundle.replaced:
         if later.artifact.type != "packages" and earlier.artifact.origin != later.artifact.origin:
             message = f"{later.artifact.path} replaces the file that step {earlier.step_id} saved under that name"
             yield _in_prepare(later, Problem(later.place, message, "give each its own outputPath"))
@@ -75,11 +77,13 @@ def packages_wiped(dry_run: DryRun) -> Iterator[Problem]:
     +    outputDir: packages/deb/12-network
     """
     bundle = dry_run.bundle
-    for earlier, later in bundle.replaced if bundle else ():
+    if not bundle:
+        return
+    for earlier, later in bundle.replaced:
         old, new = earlier.artifact, later.artifact
         same = (old.path, old.platform, old.release) == (new.path, new.platform, new.release)
         lost = [name for name in old.packages if name and not (same and name in new.packages)]
-        if bundle and new.type == "packages" and lost:
+        if new.type == "packages" and lost:
             left = [each.artifact for each in bundle.of_type("packages") if each.artifact.family == old.family]
             gone = set(map(bare_name, lost)) - {bare_name(name or "") for each in left for name in each.packages}
             certain = all(name for each in left for name in each.packages) and gone & installed_names(dry_run)

@@ -121,7 +121,9 @@ def _failing(visit: Visit, found: _Misses, stock: Stock) -> Targets:
         return targets
     twins = fleet.on_other_arch(targets)
     excused = fleet.on_other_arch(twins & visit.runs & ~targets)
-    for miss in found.each if twins & ~visit.runs else ():
+    if not twins & ~visit.runs:
+        return targets & ~excused
+    for miss in found.each:
         other = re.sub("|".join(_OTHER_ARCH), lambda word: _OTHER_ARCH[word[0]], miss.place.path)
         if stock.has(miss.need, miss.place._replace(path=other)):
             excused |= miss.targets & fleet.on_other_arch(twins & ~visit.runs)

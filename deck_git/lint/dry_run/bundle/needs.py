@@ -104,13 +104,16 @@ def _sources(spec: Field) -> Iterator[Need]:
                 base = as_text(each["url" if each["type"].text in ("repo", "online") else "path"].value)
                 bases += [base] if base else []
         unknown = isinstance(fetch["sources"].value, Unknown) or isinstance(bundle.value, Unknown)
-        places = [address(f"{base}/{name}") for base in bases] + [None] * unknown
+        places = [address(f"{base}/{name}") for base in bases]
+        if unknown:
+            places.append(None)
     elif not path.blank:
         places = [path.through(address)]
     if not url.blank and not offline:
         places.append(url.through(address))
     if any(places):
-        named = bundle["path"] if not bundle.blank else url if path.blank else path
+        plain = url if path.blank else path
+        named = plain if bundle.blank else bundle["path"]
         yield Need(named.path, "file", tuple(places))
 
 

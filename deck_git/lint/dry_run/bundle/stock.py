@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from deck_git.deck.bundle import Bundle, Prepared
+from deck_git.deck.catalog import Artifact
 from deck_git.deck.field import Field
 from deck_git.deck.layout import OUTPUT_FOLDERS, OUTPUTS, SETTINGS
 from deck_git.deck.spelling import guess, listed
@@ -68,18 +69,13 @@ class Stock:
             by_hand = any(str(each.path).endswith(("Packages", "Packages.gz", "repomd.xml")) for each in artifacts)
             return by_hand or (exact is not None and exact.artifact.indexed is not False)
         if need.what == "packages":
-            return any(
-                not need.family or each.family in (need.family, None)
-                if each.type == "packages"
-                else str(each.path).lower().endswith(_SUFFIXES[need.family])
-                for each in artifacts
-            )
-        if need.what == "file" and need.field[:1] == ("source",):
-            artifacts = [] if path in self._below and not self._is_file(path) else artifacts
+            return any(_has_packages(each, need.family) for each in artifacts)
+        if need.what == "file" and need.field[:1] == ("source",) and self._is_folder(path):
+            artifacts = []
         return bool(artifacts) or any(is_within(path, own) for own in _ALWAYS)
 
-    def _is_file(self, path: str) -> bool:
-        return path in self._at and self._at[path].artifact.type != "packages"
+    def _is_folder(self, path: str) -> bool:
+        return path in self._below and (path not in self._at or self._at[path].artifact.type == "packages")
 
     def _published(self, place: Address) -> bool:
         """Whether some scenario writes it."""
@@ -125,7 +121,7 @@ class Stock:
         wanted, workspace = _under_outputs(place), self._dry_run.workspace
         if place.way == "url" and is_within(place.path, OUTPUTS):
             yield "leave out outputs/: the server has no such address, and serves what is in it from its top"
-        if need.what == "file" and wanted in self._below and not self._is_file(wanted):
+        if need.what == "file" and self._is_folder(wanted):
             yield "that is a folder, and the step takes one file"
         if need.field == ("sourceDir",):
             folders = sorted({posixpath.dirname(from_root(each)) for each in self._bundle.of_type("image")})
@@ -148,8 +144,9 @@ class Stock:
                 yield f"step {later.step_id} of prepare wipes what {earlier.step_id} put there"
         if need.what == "repository" and wanted in self._at:
             yield f"step {self._at[wanted].step_id} of prepare writes no index there; set repo.generate: true"
-        if absent := workspace.snapshot.why_absent(workspace.path(place.path)) if wanted == place.path else None:
-            yield from [] if is_within(wanted, OUTPUTS) else [absent]
+        in_repository = wanted == place.path and not is_within(wanted, OUTPUTS)
+        if in_repository and (absent := workspace.snapshot.why_absent(workspace.path(wanted))):
+            yield absent
         yield from self._nearest(need, place, wanted)
 
     def _nearest(self, need: Need, place: Address, wanted: str) -> Iterator[str]:
@@ -171,6 +168,12 @@ class Stock:
         yield f"add a Download{type.removesuffix('s').title()} step to prepare.yaml"
 
 
+def _has_packages(artifact: Artifact, family: str | None) -> bool:
+    if artifact.type == "packages":
+        return not family or artifact.family in (family, None)
+    return str(artifact.path).lower().endswith(_SUFFIXES[family])
+
+
 def _as_named(place: Address, path: str) -> str:
     return path.removeprefix(OUTPUTS) if place.way == "url" else path
 
@@ -184,9 +187,7 @@ def _holds(prepared: Prepared, path: str) -> bool:
 
 
 def _lacks_a_piece(shorter: str, path: str) -> bool:
-    cut = next(
-        (index for index, pair in enumerate(zip(shorter, path, strict=False)) if pair[0] != pair[1]), len(shorter)
-    )
+    cut = len(posixpath.commonprefix([shorter, path]))
     return len(shorter) < len(path) and path.endswith(shorter[cut:])
 
 

@@ -61,7 +61,9 @@ def message_shows_secret(run: Run) -> Iterator[Problem]:
     +- {id: say, kind: Message, spec: {message: Joining}}
     """
     for asking in run.steps_of_kind("Input"):
-        for name in asking.visit.use.step.register if asking.spec["secret"].flag() else ():
+        if not asking.spec["secret"].flag():
+            continue
+        for name in asking.visit.use.step.register:
             for step in run.steps_of_kind("Message"):
                 if step.index > asking.index and step.spec["message"].through(_prints, name):
                     message = f"the message shows runtime.{name}, which is secret, so Deck fails the step"

@@ -38,27 +38,29 @@ def _faults(rendered: Rendered, fleet: Fleet | None, probe: Probe) -> tuple[list
 def kind_checks(dry_run: DryRun) -> Iterator[Problem]:
     for rendered in dry_run.rendered:
         for targets, (faults, family_matters) in explore(rendered.runs, partial(_faults, rendered, None)):
-            certain = list(explore(targets, partial(_faults, rendered, dry_run.fleet))) if family_matters else []
-            for visit in rendered.visits if faults or any(found for _, (found, _) in certain) else ():
+            by_family = list(explore(targets, partial(_faults, rendered, dry_run.fleet))) if family_matters else []
+            if not faults and not any(found for _, (found, _) in by_family):
+                continue
+            for visit in rendered.visits:
                 known = _family_known(visit) if family_matters else 0
                 yield from _problems(visit, targets & ~known, faults)
-                for some, (found, _) in certain:
+                for some, (found, _) in by_family:
                     yield from _problems(visit, some & known, found)
 
 
 def _problems(visit: Visit, targets: Targets, faults: list[Fault]) -> Iterator[Problem]:
-    for fault in faults if targets & visit.runs else ():
-        place, workflow = visit.use.step.place.at("spec", *fault.field), visit.walk.workflow
-        yield Problem(
-            place, fault.message, fault.hint, workflow=workflow, targets=targets & visit.runs, rule=fault.rule
-        )
+    if reached := targets & visit.runs:
+        for rule, field, message, hint in faults:
+            place = visit.use.step.place.at("spec", *field)
+            yield Problem(place, message, hint, workflow=visit.walk.workflow, targets=reached, rule=rule)
 
 
 def _family_known(visit: Visit) -> Targets:
     """The targets whose OS family the repository vouches for. A workflow that never asks may serve only one."""
     walk = visit.walk
     fleet = walk.scope.fleet
-    if fleet.assignment(walk.workflow.name).os or any(reads_os(p) for g in visit.guards for p in g.outcome.reads):
+    asks = any(reads_os(path) for guard in visit.guards for path in guard.outcome.reads)
+    if asks or fleet.assignment(walk.workflow.name).os:
         return walk.targets
     needs = {"debian": 0, "rhel": 0}
     for other in walk.visits:
