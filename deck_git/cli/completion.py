@@ -1,8 +1,8 @@
 """Print a script that completes deck-git's commands and options in a shell.
 
 examples:
-  deck-git completion bash > ~/.local/share/bash-completion/completions/deck-git
-  deck-git completion zsh > ~/.zfunc/_deck-git
+  source <(deck-git completion bash)                                   for this shell
+  mkdir -p ~/.zfunc && deck-git completion zsh > ~/.zfunc/_deck-git    with that folder in fpath
 """
 
 import argparse

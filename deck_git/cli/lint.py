@@ -8,7 +8,7 @@ examples:
   deck-git lint --base origin/main               let faults that main has too pass as advice
   deck-git lint --plan .deck/plan/latest.json    also check that the change keeps to its plan
   deck-git lint --fix                            make the edits that have one right answer
-  deck-git lint -f vars/site-b.yaml --var token=x
+  deck-git lint -f site-b.yaml --var token=x     with workflows/site-b.yaml and a variable, as in Deck
 
 Exit status: 0 if nothing blocks, 1 if something does, 2 if nothing could be checked.
 """

@@ -3,8 +3,8 @@
 examples:
   deck-git render worker                             on the first host that it is meant for
   deck-git render worker --host worker-2 --os rhel
-  deck-git render prepare --var version=v1.31.2      what prepare.yaml would download
-  deck-git render worker --format json
+  deck-git render prepare                            what prepare.yaml would download
+  deck-git render worker --var joinFile=/run/join --format json
 
 What only the site knows is in <angle brackets>, and a secret is ***.
 Exit status: 0 if every step renders, 1 if one does not or Deck would reject the workflow.
