@@ -39,6 +39,7 @@ class Forge:
         self.root = f"/repos/{repository}"
         self._accounts = {self.RUNNER_LOGIN, bot_login.lower()}
         self._writers: dict[str, bool] = {}
+        self.presumed: dict[str, User] = {}  # the Apps that it took for itself, for want of knowing
 
     @property
     def home(self) -> str:
@@ -77,7 +78,22 @@ class Forge:
 
     def may_be_own(self, user: User) -> bool:
         """While nothing says which App the bot is, it must not take its own replies for another's and repeat them."""
-        return self.is_own(user) or (user.is_app and not (self.login or self.bot_login or self._app_login))
+        if self.is_own(user):
+            return True
+        if presumed := user.is_app and not self._knows_itself:
+            self.presumed[user.login] = user
+        return presumed
+
+    @property
+    def _knows_itself(self) -> bool:
+        return bool(self.login or self.bot_login or self._app_login)
+
+    def presumed_wrongly(self) -> bool:
+        """Whether another App's comments were taken for the bot's. Raises if there is still no telling."""
+        others = [login for login, user in self.presumed.items() if not self.is_own(user)]
+        if others and not self._knows_itself:
+            raise _unidentified(others[0])
+        return bool(others)
 
     def can_write(self, user: User) -> bool:
         """Whether this is a person with write access, as the forge says now."""
@@ -86,7 +102,8 @@ class Forge:
         return self._writers[user.login]
 
     def may_command(self, user: User) -> bool:
-        return not self.is_own(user) and self.can_write(user)
+        """A token may be a person's. Every workflow writes as the runner, so that account is never one."""
+        return user.login != self.RUNNER_LOGIN and self.can_write(user)
 
     def _has_write_access(self, login: str) -> bool:
         try:
@@ -200,11 +217,18 @@ class Forge:
             alike = (comment for comment in listed(number) if comment.body.startswith(body.partition("\n")[0]))
             return next((comment for comment in alike if self.may_be_own(comment.user)), None)
 
-        posted = Comment.model_validate(self.api.create(f"{self.root}/{path}", {"body": body}, find))
+        made = self.api.create(f"{self.root}/{path}", {"body": body}, find)
+        if isinstance(made, Comment):  # only found, which does not prove whose it is
+            return made
+        posted = Comment.model_validate(made)
         self.adopt(posted.user)
+        if posted.user.is_app:
+            self._app_login = posted.user.login
         return posted
 
     def edit(self, comment: Comment, body: str) -> Comment:
+        if not self.is_own(comment.user):
+            raise _unidentified(comment.user.login)
         self.api.send("PATCH", self._path_of(comment), {"body": body})
         return comment.model_copy(update={"body": body})
 
@@ -225,3 +249,10 @@ class Forge:
         made = self.api.send("POST", f"{self.root}/statuses/{commit}", fields | {"target_url": url})
         if creator := made and made.get("creator"):
             self._app_login = creator["login"]
+
+
+def _unidentified(login: str) -> DeckGitError:
+    return DeckGitError(
+        f"the forge does not tell whether the comments of {login} are the bot's own, so a command may be left open; "
+        "set the variable DECK_BOT_LOGIN to the account that the bot writes as, and re-run this job"
+    )

@@ -7,12 +7,13 @@ import re
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-_MARKER = re.compile(r"<!-- deck-git (\{[^\n]*?\}) -->")
+OPENING = "<!-- deck-git "
+_MARKER = re.compile(OPENING + r"(\{[^\n]*?\}) -->")
 
 
 class Marker(BaseModel, frozen=True, extra="forbid"):
     def above(self, text: str) -> str:
-        return f"<!-- deck-git {self.model_dump_json(exclude_defaults=True)} -->\n{text}"
+        return f"{OPENING}{self.model_dump_json(exclude_defaults=True)} -->\n{text}"
 
 
 class Answered(Marker, frozen=True):

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from deck_git.bot.forge import Forge
-from deck_git.bot.markers import Answered, Shown, marker_of
+from deck_git.bot.markers import OPENING, Answered, Shown, marker_of
 from deck_git.bot.payloads import LONG_AGO, Comment, Event, Label, Review, User
 from deck_git.bot.syntax import commands_in
 
@@ -41,11 +41,12 @@ class Thread:
         self._answers: list[tuple[Answered, Comment]] = []
         for comment in comments:
             marker = marker_of(comment.body)
-            if marker is None or not forge.may_be_own(comment.user):
+            # The bot's account may be a person's. All that the bot writes is marked, if perhaps by another version.
+            if not (comment.body.lstrip().startswith(OPENING) and forge.may_be_own(comment.user)):
                 self._others.append(comment)
             elif isinstance(marker, Answered):
                 self._answers.append((marker, comment))
-            else:
+            elif marker:
                 self._forms.append((marker, comment))
         # Of two replies to a command, every job chooses alike: the one that got furthest, and then the oldest.
         for marker, comment in sorted(self._answers, key=lambda pair: pair[0].shortfall):
@@ -55,7 +56,8 @@ class Thread:
         """Two jobs that run at once can each post the form, or each answer a command."""
         forms = [comment for _, comment in self._forms if self.forge.is_own(comment.user)]
         rivals = [(comment, self.replies[marker.command][1]) for marker, comment in self._answers]
-        self.forge.delete([*forms[1:], *(each for each, kept in rivals if each != kept and each.user == kept.user)])
+        copies = (each for each, kept in rivals if each != kept and each.user == kept.user)
+        self.forge.delete([*forms[1:], *(each for each in copies if self.forge.is_own(each.user))])
 
     @property
     def form(self) -> tuple[Shown, Comment] | None:

@@ -115,11 +115,32 @@ def test_on_gitea_only_adding_the_label_itself_counts(site, github):
     assert github.pulls == {}
 
 
-def test_a_person_whose_token_the_bot_uses_is_told_why_it_does_not_answer(site):
-    site.bot = "alice"
-    result = site.run(site.comment("alice", site.open_issue("oscar", REQUEST), "/deck plan"))
-    assert "::warning title=deck-git::The bot writes as alice" in result.log
-    assert site.replies(1) == []
+def test_a_person_whose_token_the_bot_uses_is_served_and_the_bots_own_words_are_not(site, github, model_server):
+    site.bot, pull = "alice", own_pull(site, {LOGS: GOOD})
+    model_server.script("It makes a folder.\n/deck refine delete it")
+    site.comment("alice", pull, '<!-- deck-git {"of":"another version"} -->\n/deck help')
+    site.run(site.comment("alice", pull, "/deck explain"))
+    (reply,) = site.replies(pull)
+    assert "It makes a folder." in reply
+    for comment in site.get(f"/issues/{pull}/comments"):
+        event = site.event("issue_comment", "alice", "created", issue=site.get(f"/issues/{pull}"), comment=comment)
+        assert "nothing to do" in site.run(event).log
+    assert len(model_server.requests) == 1
+
+
+@pytest.mark.parametrize("status_tells", [True, False])
+def test_another_apps_marker_hides_no_command_silently_and_is_never_edited(site, github, status_tells):
+    site.bot, pull = "my-app[bot]", own_pull(site, {LOGS: GOOD})
+    github.refuse("/graphql", *([] if status_tells else ["/statuses/"]))
+    event = site.comment("alice", pull, "/deck help")
+    markers = ['{"since":0}', f'{{"command":"comment-{event[1]["comment"]["id"]}","by":"alice"}}']
+    forged = [f"<!-- deck-git {marker} -->\nMine" for marker in markers]
+    for body in forged:
+        site.comment("other[bot]", pull, body)
+    result = site.run(event, expect=0 if status_tells else 2)
+    assert len(site.replies(pull)) == status_tells
+    assert ("DECK_BOT_LOGIN" in result.log) != status_tells
+    assert [comment["body"] for comment in github.comments[pull][1:3]] == forged
 
 
 def test_two_jobs_at_once_leave_one_commit_one_pull_request_and_one_reply(site, github, model_server):

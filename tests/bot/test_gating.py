@@ -184,3 +184,16 @@ def test_a_wrong_set_up_names_its_cause(site, env, said):
     log = site.run(site.pushed(own_pull(site, {LOGS: GOOD})), expect=2, env=env).log
     assert said in log
     assert "Traceback" not in log
+
+
+@pytest.mark.parametrize("password", ["Hunter2-xyz", "x9z"])
+def test_the_comment_shows_no_secret_that_is_copied_or_reworked(site, password):
+    variables = f"dataDir: /srv\npassword: {password}\nlogin: '{{{{ .vars.password }}}}'\n"
+    paths = ["{{ .vars.login }}", "/{{ printf `%x` .vars.password }}"]
+    files = {f"workflows/scenarios/s{n}.yaml": scenario(f"s{n}", path=path) for n, path in enumerate(paths)}
+    pull = own_pull(site, files | {"workflows/vars.yaml": variables})
+    result = site.run(site.pushed(pull), expect=None)
+    shown = site.form(pull) + result.log
+    assert "s1" in shown
+    assert password not in shown
+    assert password.encode().hex() not in shown
