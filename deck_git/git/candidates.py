@@ -67,20 +67,11 @@ def create(repository: Repository, title: str, commit: str) -> str:
     for number in count(1):
         branch = PREFIX + (name if number == 1 else f"{name}-{number}")
         try:
-            advance(repository, branch, commit, None)
+            _swap(repository, branch, "", "-m", "deck-git", _HEADS + branch, commit, "")
         except MovedError:
             continue
         break
     return branch
-
-
-def advance(repository: Repository, branch: str, commit: str, expected: str | None) -> None:
-    """Point `deck/NAME` at a commit if it still names `expected`, or for None does not exist. Raises MovedError."""
-    if not branch.startswith(PREFIX):
-        raise DeckGitError(f"{branch} is not a candidate: its name does not start with {PREFIX}")
-    if expected and (present := find(repository, branch)) and present.worktree:
-        raise DeckGitError(f"{branch} is checked out in {present.worktree}, whose files would be left behind")
-    _swap(repository, branch, expected, "-m", "deck-git", _HEADS + branch, commit, expected or "")
 
 
 def open_worktree(repository: Repository, candidate: Candidate) -> str:
@@ -119,11 +110,11 @@ def has_uncommitted_work(repository: Repository, candidate: Candidate) -> bool:
     return os.path.isdir(candidate.worktree) and bool(repository.at(candidate.worktree).run(*status))
 
 
-def _swap(repository: Repository, branch: str, expected: str | None, *arguments: str) -> None:
+def _swap(repository: Repository, branch: str, expected: str, *arguments: str) -> None:
     try:
         repository.run("update-ref", "--no-deref", *arguments)
     except GitError as error:
         # This lists the branches below the name too, which also keep it from being made.
-        if repository.text("for-each-ref", "--format=%(objectname)", _HEADS + branch) != (expected or ""):
+        if repository.text("for-each-ref", "--format=%(objectname)", _HEADS + branch) != expected:
             raise MovedError(f"{branch} was changed meanwhile, so it is left as it is; look at it again") from error
         raise

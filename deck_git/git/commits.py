@@ -44,20 +44,17 @@ def make_commit(
     files: Mapping[str, bytes | None],
     message: str,
     trailers: Mapping[Trailer, str] | None = None,
-    author: Identity | None = None,
 ) -> str:
     """Commit these files, None deleting one, on a parent. No branch, index or file on disk is touched.
 
-    With no `author` the commit is the user's own, and is signed if theirs are.
+    The commit is the user's own where git knows them, and is signed if theirs are.
     """
     from deck_git.git.trees import write_tree
 
     arguments = ["commit-tree", write_tree(repository, parent, files), *(("-p", parent) if parent else ())]
-    if author is None and not _knows_user(repository):
-        author = _ANONYMOUS
-    if author is None and repository.ask("config", "--type=bool", "commit.gpgSign") == "true":
+    identity = None if _knows_user(repository) else _ANONYMOUS.variables()
+    if identity is None and repository.ask("config", "--type=bool", "commit.gpgSign") == "true":
         arguments.append("--gpg-sign")
-    identity = author.variables() if author else None
     text = _message(message, trailers or {}).replace("\0", "").encode(errors="replace")
     return repository.text("-c", "i18n.commitEncoding=UTF-8", *arguments, stdin=text, env=identity)
 

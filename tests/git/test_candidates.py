@@ -4,7 +4,7 @@ import pytest
 
 from deck_git.errors import DeckGitError
 from deck_git.git import candidates
-from deck_git.git.commits import Identity, Trailer, log, make_commit
+from deck_git.git.commits import Trailer, log, make_commit
 from deck_git.git.repository import Repository
 from deck_git.git.state import state_folder
 
@@ -54,23 +54,13 @@ def test_any_text_gives_a_safe_name_and_a_taken_one_gets_a_number(repository, ti
     assert [candidates.create(repository, title, commit) for _ in range(2)] == [branch, f"{branch}-2"]
 
 
-def test_a_branch_that_moved_is_not_overwritten(repository):
-    first, second, third = (on_head(repository, message=word) for word in ("one", "two", "three"))
-    candidates.advance(repository, "deck/x", first, None)
-    candidates.advance(repository, "deck/x", second, first)
+def test_a_branch_that_moved_is_not_dropped(repo, repository):
+    first, second = (on_head(repository, message=word) for word in ("one", "two"))
+    seen = candidates.find(repository, candidates.create(repository, "x", first))
+    repo.git("branch", "--force", "deck/x", second)
     with pytest.raises(candidates.MovedError):
-        candidates.advance(repository, "deck/x", third, first)
+        candidates.drop(repository, seen)
     assert candidates.find(repository, "x").commit == second
-
-
-def test_only_a_candidate_that_nobody_has_checked_out_is_advanced(repository):
-    commit = on_head(repository)
-    with pytest.raises(DeckGitError, match="not a candidate"):
-        candidates.advance(repository, "main", commit, repository.commit("HEAD"))
-    branch = candidates.create(repository, "x", commit)
-    candidates.open_worktree(repository, candidates.find(repository, branch))
-    with pytest.raises(DeckGitError, match="checked out"):
-        candidates.advance(repository, branch, repository.commit("HEAD"), commit)
 
 
 def test_trailers_come_back_and_text_cannot_forge_one(repo, repository):
@@ -80,9 +70,8 @@ def test_trailers_come_back_and_text_cannot_forge_one(repo, repository):
     assert repo.git("log", "-1", "--format=%(trailers:keyonly)", commit) == "Deck-Plan"
 
 
-def test_the_author_is_the_user_or_the_one_given(repo, repository):
-    commits = on_head(repository), on_head(repository, author=Identity("Bot", "bot@example.com"))
-    assert [repo.git("log", "-1", "--format=%an %cn", each) for each in commits] == ["Operator Operator", "Bot Bot"]
+def test_the_author_is_the_user(repo, repository):
+    assert repo.git("log", "-1", "--format=%an %cn", on_head(repository)) == "Operator Operator"
 
 
 def test_a_user_with_no_identity_still_gets_a_candidate(repo, repository):
