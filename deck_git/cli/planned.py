@@ -3,12 +3,10 @@
 import argparse
 from collections.abc import Sequence
 
-from deck_git.cli.location import Location, Selection, last_commit, locate
+from deck_git.cli.location import Selection
 from deck_git.cli.verdict import judge_and_show
 from deck_git.errors import DeckGitError
-from deck_git.plan.contract import contract
 from deck_git.plan.stored import read_plan
-from deck_git.snapshot import Snapshot
 
 
 def check_against_plan(selections: Sequence[Selection], args: argparse.Namespace) -> int:
@@ -21,11 +19,4 @@ def check_against_plan(selections: Sequence[Selection], args: argparse.Namespace
             raise DeckGitError(f"{args.plan} is for the workspace {plan.workspace or '.'}, which is not among these")
         plan = plan.changed(workspace=selection.roots[0])
     whole = selection._replace(whole=set(selection.roots))
-    return judge_and_show([whole], args, contract(plan, _before(selection.location, args)))
-
-
-def _before(location: Location, args: argparse.Namespace) -> Snapshot | None:
-    """What the change started from, if that is known."""
-    if args.base is not None:
-        return locate(location.top, rev=args.base).snapshot
-    return last_commit(location) if args.rev is None else None
+    return judge_and_show([whole], args, plan)

@@ -3,23 +3,27 @@
 import argparse
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from deck_git.cli import output
 from deck_git.cli.location import Selection, last_commit, locate
 from deck_git.gate.advice import with_new_advice
 from deck_git.gate.files import concerning
 from deck_git.lint.finding import Finding, Silenced, Verdict
-from deck_git.lint.judge import Demand, Options, judge
+from deck_git.lint.judge import Options, judge
 from deck_git.report.findings import FORMATS
 
+if TYPE_CHECKING:
+    from deck_git.plan.plan import Plan
 
-def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, demand: Demand | None = None) -> int:
+
+def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, plan: "Plan | None" = None) -> int:
     options = Options(strict=args.strict, vars_files=tuple(args.vars_file), variables=tuple(args.var))
     if args.fix:
         from deck_git.cli.fixes import fix
 
         selections = [fix(selection, options) for selection in selections]
-    verdicts = [(selection.location, _judge(selection, options, args, demand)) for selection in selections]
+    verdicts = [(selection.location, _judge(selection, options, args, plan)) for selection in selections]
     location, verdict = verdicts[0]
     folder = location.folder
     if len(verdicts) > 1 or folder.split("/")[0] == "..":
@@ -28,12 +32,17 @@ def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, de
     return 0 if verdict.passed else 1
 
 
-def _judge(selection: Selection, options: Options, args: argparse.Namespace, demand: Demand | None) -> Verdict:
+def _judge(selection: Selection, options: Options, args: argparse.Namespace, plan: "Plan | None") -> Verdict:
     location, whole, files = selection
     base = None if args.base is None else locate(location.top, rev=args.base).snapshot
+    demand = None
+    if plan:
+        from deck_git.plan.contract import contract  # pydantic is too slow to import for every commit
+
+        demand = contract(plan, base or (last_commit(location) if args.rev is None else None))
     verdict = judge(location.snapshot, selection.roots, options, base, demand)
     for root in files.keys() - whole:
-        verdict = concerning(verdict, location.snapshot, root, files[root])
+        verdict = concerning(verdict, location.snapshot, root, files[root], options)
     return with_new_advice(verdict, base or last_commit(location), options) if args.new_advice else verdict
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from deck_git.deck.layout import workspace_around
 from deck_git.deck.workspace import Workspace
+from deck_git.lint.analysis import Options, analyse
 from deck_git.lint.finding import Finding, Severity, Stage, Verdict
-from deck_git.settings import Settings
 from deck_git.snapshot import Snapshot
 
 
-def concerning(verdict: Verdict, snapshot: Snapshot, root: str, files: Collection[str]) -> Verdict:
+def concerning(verdict: Verdict, snapshot: Snapshot, root: str, files: Collection[str], options: Options) -> Verdict:
     """Keep the findings in these files, and the blocking ones in whatever runs together with them."""
     elsewhere = {
         finding
@@ -17,7 +17,7 @@ def concerning(verdict: Verdict, snapshot: Snapshot, root: str, files: Collectio
         if finding.path not in files and workspace_around(snapshot, finding.path) == root
     }
     if blocking := [finding for finding in elsewhere if finding.severity is Severity.BLOCKING]:
-        elsewhere -= _reached(Workspace(snapshot, root, Settings()), files, blocking)
+        elsewhere -= _reached(analyse(snapshot, root, options).workspace, files, blocking)
     return verdict._replace(findings=tuple(finding for finding in verdict.findings if finding not in elsewhere))
 
 
