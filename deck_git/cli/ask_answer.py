@@ -8,12 +8,9 @@ from deck_git.ask.review import review as reviewed
 from deck_git.ask.routes import Route
 from deck_git.cli import output
 from deck_git.cli.ask_site import Site
+from deck_git.cli.model import by_model
 from deck_git.report.findings import FORMATS, verdict_data
 from deck_git.report.terminal import one_line, printable
-
-
-def by_model(model: Model, what: str) -> str:
-    return f"A model ({one_line(model.endpoint.model)}) wrote {what}."
 
 
 def answer(site: Site, route: Route, request: str, model: Model | None, args: argparse.Namespace) -> int:

@@ -11,10 +11,10 @@ from deck_git.ask.preflight.files import Intent
 from deck_git.ask.preflight.plans import is_large, with_question
 from deck_git.ask.subject import Subject
 from deck_git.cli import ask_plan, output
-from deck_git.cli.ask_answer import by_model
 from deck_git.cli.ask_form import filled_in
 from deck_git.cli.ask_site import Site
 from deck_git.cli.location import repository
+from deck_git.cli.model import by_model
 from deck_git.deck.layout import DECKIGNORE, SETTINGS, WORKFLOWS
 from deck_git.deck.spelling import listed
 from deck_git.errors import DeckGitError

@@ -26,7 +26,10 @@ def choose(question: str, options: Sequence[str] = ()) -> str:
     lines = [f"  {number}) {option}" for number, option in numbered.items()]
     output.tell("\n".join([question + (f" ({', '.join(options)})" if options and not numbered else ""), *lines]))
     print("> ", end="", file=sys.stderr, flush=True)
-    typed = sys.stdin.readline().strip()
+    line = sys.stdin.readline()
+    if not line.endswith("\n"):  # Ctrl-D leaves the cursor after the prompt
+        output.tell("")
+    typed = line.strip()
     return numbered.get(typed, typed)
 
 

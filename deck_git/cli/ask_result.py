@@ -7,9 +7,9 @@ from deck_git.agent.outcome import Ending
 from deck_git.agent.session import Model
 from deck_git.ask.authoring import Authored, Status
 from deck_git.cli import output
-from deck_git.cli.ask_answer import by_model
 from deck_git.cli.ask_form import choose, in_a_terminal
 from deck_git.cli.main import INTERRUPTED
+from deck_git.cli.model import by_model
 from deck_git.cli.review import review_data, show_review
 from deck_git.deck.spelling import listed
 from deck_git.errors import DeckGitError, RefusedError

@@ -9,6 +9,7 @@ from deck_git.agent.config import PROVIDERS, Choice, Config, chosen_endpoint, ch
 from deck_git.cli.output import tell
 from deck_git.errors import DeckGitError
 from deck_git.masking import secrets_in
+from deck_git.report.terminal import one_line
 
 if TYPE_CHECKING:
     from deck_git.agent.evidence import Evidence
@@ -83,3 +84,7 @@ def required_model(args: argparse.Namespace) -> "Model":
     if model := chosen_model(args):
         return model
     raise DeckGitError(NO_MODEL)
+
+
+def by_model(model: "Model", what: str) -> str:
+    return f"A model ({one_line(model.endpoint.model)}) wrote {what}."

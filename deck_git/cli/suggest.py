@@ -21,7 +21,7 @@ from deck_git.ask.suggest.replies import Question
 from deck_git.ask.suggest.views import as_data, as_text
 from deck_git.cli.ask_form import QUESTIONS_OPEN, choose, in_a_terminal
 from deck_git.cli.location import locate
-from deck_git.cli.model import add_model_options, chosen_model
+from deck_git.cli.model import add_model_options, by_model, chosen_model
 from deck_git.cli.output import add_format, show, show_json, tell, view
 from deck_git.errors import DeckGitError
 from deck_git.settings import FAMILIES
@@ -48,10 +48,11 @@ def run(args: argparse.Namespace) -> int:
     workspace = subject.workspace if subject else None
     ids = {id.strip() for id in args.ids.split(",")}
     items = survivors(shortlist(request, workspace, role=args.role, family=args.os), ids)
+    model = chosen_model(args)
     suggestions = curate(
         request,
         items,
-        chosen_model(args),
+        model,
         secrets=subject.masker.known if subject else (),
         answers=[_answer(text) for text in args.answer],
         form=_form if in_a_terminal(args) else None,
@@ -60,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         show_json(as_data(suggestions))
     else:
+        if model and suggestions.cards:
+            tell(by_model(model, "the order, and the sentence of each item that has evidence"))
         show(as_text(suggestions, view().colour))
         _tell_how_to_answer(suggestions)
     return QUESTIONS_OPEN if suggestions.question else 0

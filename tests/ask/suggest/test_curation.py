@@ -77,7 +77,8 @@ def test_in_a_terminal_it_is_a_form(suggest, folder, model_server):
     command = [sys.executable, "-m", "deck_git", "suggest", BROAD]
     streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.PIPE}
     done = subprocess.run(command, cwd=folder.path, env=os.environ | model_server.env, text=True, **streams)
-    assert b"2) Plain text" in os.read(keyboard, 4096)
+    screen = os.read(keyboard, 4096)
+    assert b"2) Plain text" in screen and b"A model (scripted) wrote" in screen
     os.close(keyboard), os.close(terminal)
     assert "Plain text" in model_server.requests[1].text
     assert done.stdout.startswith("EditFile") and "It does that." in done.stdout and "EditYAML" not in done.stdout
