@@ -15,3 +15,7 @@ class RefusedError(DeckGitError):
 
 class UnreadableError(DeckGitError):
     """A file exists but cannot be read. The message continues a sentence that starts with its name."""
+
+
+class TooLargeError(UnreadableError):
+    """A file is past the limit of what is read."""

@@ -5,7 +5,7 @@ Each takes linear time: it starts only at a word's edge or a literal, and never 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -276,9 +276,16 @@ class Masker:
 
     def mask(self, text: str) -> str:
         """The text with `***` for each secret."""
+        return self._replaced(text, lambda secret: HIDDEN)
+
+    def starred(self, text: str) -> str:
+        """The text with a star for each character of a secret, so that lines and columns stay."""
+        return self._replaced(text, lambda secret: re.sub(r"[^\n]", "*", secret))
+
+    def _replaced(self, text: str, cover: Callable[[str], str]) -> str:
         parts, done = [], 0
         for start, end, _ in self.spans(text):
-            parts += [text[done:start], HIDDEN]
+            parts += [text[done:start], cover(text[start:end])]
             done = end
         return "".join(parts) + text[done:]
 

@@ -11,7 +11,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from deck_git.errors import DeckGitError, UnreadableError
+from deck_git.errors import DeckGitError, TooLargeError, UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_LINKS = 40
@@ -102,7 +102,7 @@ class Snapshot(ABC):
             raise UnreadableError(f"is a {entry.value}, not a file")
         content = self.load(real, MAX_FILE_BYTES)
         if content is None:
-            raise UnreadableError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+            raise TooLargeError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
         return content
 
     def paths(self, folder: str) -> list[str]:

@@ -12,7 +12,7 @@ from yaml import YAMLError
 
 from deck_git.deck.values import Path, Value
 from deck_git.deck.yaml.reader import Flaw, Reader, Span, UnparsableError
-from deck_git.errors import UnreadableError
+from deck_git.errors import TooLargeError, UnreadableError
 from deck_git.snapshot import MAX_FILE_BYTES, Snapshot
 
 # Go's YAML reads UTF-16 too, if the file starts with its mark.
@@ -30,7 +30,7 @@ class Document:
         self.flaws: list[Flaw] = []
         self.parsed = False
         if isinstance(content, UnreadableError):
-            rule = "limit" if "limit" in str(content) else "file-unreadable"
+            rule = "limit" if isinstance(content, TooLargeError) else "file-unreadable"
             self.flaws = [Flaw(rule, _START, f"the file {content}")]
         elif self._decode(content):
             self._parse()

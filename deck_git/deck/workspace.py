@@ -71,6 +71,15 @@ class Workspace:
         return self.workflows + [Workflow("", "", each.document, self._component) for each in self.unimported]
 
     @cached_property
+    def readers(self) -> dict[Document, list[Workflow]]:
+        """Of each workflow's or component's file, the sequences that read it."""
+        readers: dict[Document, list[Workflow]] = {}
+        for workflow in self.sequences:
+            for document in {workflow.document, *workflow.component_documents}:
+                readers.setdefault(document, []).append(workflow)
+        return readers
+
+    @cached_property
     def secrets(self) -> set[str]:
         """The literal values under secret names, wherever they are written."""
         values = [dict(self.settings.prepare_vars), *(document.value for document in self.variables.documents)]

@@ -7,7 +7,8 @@ from functools import cached_property
 from deck_git.deck.fleet import hosts_in, of_host
 from deck_git.deck.layout import SETTINGS
 from deck_git.deck.values import dotted, fingerprint, follow, leaves
-from deck_git.lint.analysis import Analysis, Cause, Options, Sighting, analyse_other, gravest
+from deck_git.lint.analysis import Analysis, Options, analyse_other
+from deck_git.lint.causes import Cause, Sighting, gravest
 from deck_git.lint.ignores import Ignore
 from deck_git.lint.settings_file import read_settings
 from deck_git.snapshot import Snapshot

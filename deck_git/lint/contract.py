@@ -18,7 +18,8 @@ def _declare(id: str, reason: str, check: str, files: str) -> None:
 
 _declare(
     "plan-file",
-    "A file that the plan creates or updates is missing, or one that it deletes is still there.",
+    "A file that the plan creates or updates is missing, or one that it deletes is still there. "
+    "The change then does less than was approved.",
     "",
     """
 @@ scenarios/swap.yaml
@@ -41,7 +42,8 @@ companions, and new components that one of those imports.""",
 
 _declare(
     "plan-step",
-    "The plan promises a step of some kind, and the dry run does not show it on enough hosts.",
+    "The plan promises a step of some kind, and the dry run does not show it on enough hosts. "
+    "The change then does less than was approved.",
     '{"type": "step", "kind": "Swap"}',
     """
 @@ scenarios/swap.yaml
@@ -52,7 +54,7 @@ _declare(
 
 _declare(
     "plan-hosts",
-    "Fewer hosts run the planned scenarios than the plan has nodes.",
+    "Fewer hosts run the planned scenarios than the plan has nodes. Some of the nodes would not be set up.",
     '{"type": "hosts", "count": 2}',
     """
 @@ scenarios/swap.yaml
@@ -66,7 +68,8 @@ _declare(
 
 _declare(
     "plan-os",
-    "The planned scenarios do nothing on the plan's OS family, or run a step there that is for the other.",
+    "The planned scenarios do nothing on the plan's OS family, or run a step there that is for the other. "
+    "They would not set up the hosts that were asked for.",
     '{"type": "os", "family": "rhel"}',
     """
 @@ scenarios/swap.yaml

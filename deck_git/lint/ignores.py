@@ -9,7 +9,6 @@ from deck_git.deck.document import Document, Place
 from deck_git.deck.spelling import did_you_mean
 from deck_git.lint.finding import Severity
 from deck_git.lint.rules import RULES, Problem, declare
-from deck_git.lint.settings_file import can_be_silenced
 
 IGNORE_COMMENT = r"(?i)#[ \t]*deck-git[ \t]*:[ \t]*ignore[ \t]*(?:\[([^\]\n]*)\])?[^\r\n]*"
 
@@ -34,7 +33,7 @@ class Ignore(NamedTuple):
         if self.rule not in RULES:
             hint = did_you_mean(self.rule, RULES) or "write # deck-git: ignore[RULE] and the reason"
             message = f"there is no rule {self.rule}" if self.rule else "this comment names no rule"
-        elif not can_be_silenced(self.rule):
+        elif not RULES[self.rule].can_be_silenced:
             message, hint = f"{self.rule} cannot be silenced", "Deck itself refuses what it reports"
         else:
             message, hint = f"there is no {self.rule} finding here to ignore", "remove the comment"

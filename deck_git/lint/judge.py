@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from deck_git.deck.layout import SETTINGS
-from deck_git.lint.analysis import Analysis, Cause, Options, analyse
+from deck_git.lint.analysis import Analysis, Options, analyse
 from deck_git.lint.baseline import Baseline
+from deck_git.lint.causes import Cause, gather
 from deck_git.lint.finding import Finding, Severity, Silenced, Stage, Verdict
 from deck_git.lint.ignores import Ignore
-from deck_git.lint.rules import Problem
-from deck_git.lint.settings_file import SettingsFile, can_be_silenced
+from deck_git.lint.rules import RULES, Problem
+from deck_git.lint.settings_file import SettingsFile
 from deck_git.snapshot import Snapshot
 
 __all__ = ["Demand", "Options", "judge"]
@@ -48,13 +49,14 @@ def _judge(head: Analysis, base: Baseline | None, demand: Demand | None) -> Verd
             findings.append(_aged(finding, cause, head, base))
     used = {ignore for ignore, _ in ignored}
     extra = [ignore.unused() for ignore in head.ignores if ignore not in used] + list(demand(head) if demand else ())
-    findings += filter(None, (head.finding(cause, rules) for cause in head.gather((), extra)))
+    findings += filter(None, (head.finding(cause, rules) for cause in gather(head.dry_run, extra)))
     if base is None:
         return Verdict((), tuple(findings))
     new = {ignore: f"{ignore.place} ignores {ignore.rule}" for ignore in base.new_ignores(head)}
     silenced = [Silenced(finding, new[ignore]) for ignore, finding in ignored if finding and ignore in new]
     changed = list(base.changed_settings(head))
-    silenced += _silenced_by_settings(head, base, findings) if changed else ()
+    if changed:
+        silenced += _silenced_by_settings(head, base, findings)
     return Verdict((), tuple(findings), (*changed, *new.values()), tuple(silenced))
 
 
@@ -73,7 +75,7 @@ def _by_file_and_rule(ignores: list[Ignore]) -> dict[tuple[str, str], list[Ignor
 def _ignores_of(cause: Cause, covering: Mapping[tuple[str, str], list[Ignore]]) -> list[Ignore]:
     problem = cause[0].problem
     candidates = covering.get((problem.place.document.path, problem.rule))
-    if not candidates or not can_be_silenced(problem.rule) or any(each.stage is Stage.FORMAT for each in cause):
+    if not candidates or not RULES[problem.rule].can_be_silenced or any(each.stage is Stage.FORMAT for each in cause):
         return []
     line = problem.place.line
     return [ignore for ignore in candidates if line in ignore.lines]

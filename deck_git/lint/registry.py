@@ -13,6 +13,7 @@ _STAGES = ("format", "dry_run", "critic")
 def load_rules() -> None:
     for stage in _STAGES:
         _import_all(f"deck_git.lint.{stage}")
+    import_module("deck_git.lint.settings_file")
     import_module("deck_git.lint.ignores")
 
 

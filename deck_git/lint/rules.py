@@ -26,6 +26,11 @@ class Rule(NamedTuple):
     stage: Stage
     severity: Severity
     documentation: str
+    fixed: bool = False  # no setting or comment changes it, though its stage would allow that
+
+    @property
+    def can_be_silenced(self) -> bool:
+        return not self.fixed and self.stage in (Stage.DRY_RUN, Stage.CRITIC)
 
     @property
     def reason(self) -> str:
@@ -73,9 +78,9 @@ FORMAT_CHECKS: list[Checker[Workspace]] = []
 CHECKS: list[Checker[DryRun]] = []
 
 
-def declare(id: str, severity: Severity, documentation: str, stage: Stage = Stage.DRY_RUN) -> None:
+def declare(id: str, severity: Severity, documentation: str, stage: Stage = Stage.DRY_RUN, fixed: bool = False) -> None:
     """Document a rule whose problems come from a `check`, which names it."""
-    RULES[id] = Rule(id, stage, severity, documentation)
+    RULES[id] = Rule(id, stage, severity, documentation, fixed)
 
 
 def check(function: Checker[DryRun]) -> Checker[DryRun]:

@@ -9,7 +9,7 @@ from deck_git.deck.document import Document, Place, read_document
 from deck_git.deck.layout import SETTINGS
 from deck_git.deck.spelling import did_you_mean
 from deck_git.deck.workspace import Workspace, vars_file
-from deck_git.lint.finding import Severity, Stage
+from deck_git.lint.finding import Severity
 from deck_git.lint.format.explain import Subject
 from deck_git.lint.format.files import flaws_of
 from deck_git.lint.format.validation import violations
@@ -29,6 +29,7 @@ silently did nothing would leave a wrong assumption in place.
 -scenarios: {aply: {os: [rhel]}}
 +scenarios: {apply: {os: [rhel]}}
 """,
+    fixed=True,
 )
 
 
@@ -57,7 +58,7 @@ def dangling(file: SettingsFile, workspace: Workspace) -> Iterator[Problem]:
     for id in settings.rules:
         if id not in RULES:
             yield _unknown(root.key("rules", id), "rule", id, RULES)
-        elif not can_be_silenced(id):
+        elif not RULES[id].can_be_silenced:
             yield Problem(root.key("rules", id), f"the severity of {id} cannot be changed", rule=INVALID)
     for index, name in enumerate(settings.vars_files):
         if not vars_file(workspace.snapshot, workspace.root, name):
@@ -69,10 +70,6 @@ def dangling(file: SettingsFile, workspace: Workspace) -> Iterator[Problem]:
         for index, host in enumerate(who.hosts if workspace.variables.readable else ()):
             if not _matches(host, hosts):
                 yield _unknown(root.at("scenarios", pattern, "hosts", index), "listed host", host, hosts)
-
-
-def can_be_silenced(id: str) -> bool:
-    return id != INVALID and RULES[id].stage in (Stage.DRY_RUN, Stage.CRITIC)
 
 
 def _matches(pattern: str, names: list[str]) -> bool:

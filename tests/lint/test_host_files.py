@@ -37,6 +37,7 @@ def prepare(content="binary", **source):
         ([FOLDER, copy()], BLOCKS),
         ([FOLDER, copy("/opt/a/b")], QUIET),
         ([FOLDER, command("rmdir", "/opt/a"), copy()], QUIET),
+        ([FOLDER, step("WaitForCommand", command=["rmdir", "/opt/a"]), copy()], QUIET),
         ([FOLDER, copy(when="false")], QUIET),
         ([FOLDER, copy("/opt/b", "/opt/a")], BLOCKS),
         ([FOLDER, link(force=True)], BLOCKS),

@@ -117,7 +117,7 @@ def _public_in_text(value: Value, own: tuple[str, ...]) -> str:
 @step_rule("public-command", Severity.ADVISORY, "Command", "WaitForCommand")
 def public_command(step: RunStep) -> Iterator[Problem]:
     """A command fetches from a well-known public domain, or pulls an image from a public registry for which no step
-    sets up a mirror.
+    sets up a mirror. The site has no internet, so it fails there.
 
     -- {id: network, kind: Command, spec: {command: [kubectl, apply, -f, "https://github.com/flannel-io/flannel.yml"]}}
     +- {id: network, kind: Command, spec: {command: [kubectl, apply, -f, /opt/site/flannel.yml]}}

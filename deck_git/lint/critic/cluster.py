@@ -48,6 +48,7 @@ def _in_earnest(step: RunStep) -> bool:
 @rule("assigned-init-and-join", Severity.BLOCKING)
 def assigned_init_and_join(dry_run: DryRun) -> Iterator[Problem]:
     """The settings give one host a scenario that creates a cluster and another that joins one, and none that resets it.
+    A host is in only one cluster, and kubeadm refuses the second.
 
     @@ scenarios/create.yaml
      - {id: init, kind: InitKubeadm, spec: {outputJoinFile: /root/join.txt}}

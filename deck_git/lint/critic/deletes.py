@@ -32,7 +32,8 @@ def deletes_root(step: RunStep) -> Iterator[Problem]:
 
 @step_rule("risky-delete", Severity.ADVISORY, *_KINDS)
 def risky_delete(step: RunStep) -> Iterator[Problem]:
-    """A recursive delete's path is empty, so that nothing is deleted, or is a folder that the system needs.
+    """A recursive delete's path is empty, so that nothing is deleted, or is a folder that the system needs. Most often
+    a variable in the path is empty.
 
      - {id: reset, kind: ResetKubeadm, spec: {force: true, removePaths: ["/var/lib/{{ .vars.store }}"]}}
     @@ vars.yaml

@@ -112,7 +112,8 @@ def prepare_skips_register(dry_run: DryRun) -> Iterator[Problem]:
 
 @rule("register-uncertain", Severity.ADVISORY)
 def register_uncertain(dry_run: DryRun) -> Iterator[Problem]:
-    """A step that always runs reads the output of one that the site may skip.
+    """A step that always runs reads the output of one that the site may skip. Whenever that one is skipped, this one
+    fails.
 
      - {id: ask, kind: Confirm, register: {go: confirmed}, spec: {message: Write it, onNo: continue, default: true}}
      - {id: motd, kind: WriteFile, when: runtime.go, register: {motd: path}, spec: {path: /etc/motd, content: hello}}

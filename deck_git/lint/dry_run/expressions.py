@@ -30,7 +30,7 @@ declare(
 declare(
     "register-missing",
     Severity.BLOCKING,
-    """A step reads an output that no earlier step of its workflow registers on that host.
+    """A step reads an output that no earlier step of its workflow registers on that host. Deck stops at that step.
 
     -- {id: say, kind: Message, spec: {message: "wrote {{ .runtime.motd }}"}}
      - {id: motd, kind: WriteFile, register: {motd: path}, spec: {path: /etc/motd, content: hello}}
@@ -51,7 +51,7 @@ declare(
 declare(
     "template-error",
     Severity.BLOCKING,
-    """A template fails with these values.
+    """A template fails with these values. Deck stops at that step, after those before it have changed the host.
 
     -- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes "1" }}alone{{ else }}many{{ end }}'}}
     +- {id: greet, kind: Message, spec: {message: '{{ if eq .vars.nodes 1 }}alone{{ else }}many{{ end }}'}}
@@ -62,7 +62,8 @@ declare(
 declare(
     "when-error",
     Severity.BLOCKING,
-    """A condition fails with these values, or gives neither true nor false.
+    """A condition fails with these values, or gives neither true nor false. Deck does not skip the step then: the run
+    stops there.
 
      - {id: ask, kind: Input, register: {rack: value}, spec: {message: Rack, default: r1}}
     -- {id: greet, kind: Message, when: runtime.rack, spec: {message: hello}}

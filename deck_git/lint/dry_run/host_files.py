@@ -52,7 +52,8 @@ declare(
 declare(
     "parallel-race",
     Severity.ADVISORY,
-    """A step writes a file while another of its `parallelGroup` writes, copies or runs it.
+    """A step writes a file while another of its `parallelGroup` writes, copies or runs it. The other may get the old
+    file, the new one or none.
 
      - {id: write, kind: WriteFile, parallelGroup: motd, spec: {path: /etc/motd, content: hello}}
     -- {id: copy, kind: CopyFile, parallelGroup: motd, spec: {source: {path: /etc/motd}, path: /etc/issue}}

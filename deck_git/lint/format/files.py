@@ -14,7 +14,7 @@ from deck_git.lint.rules import Problem, declare, format_check, format_rule
 declare(
     "yaml-syntax",
     Severity.BLOCKING,
-    """The file is not YAML as Deck reads it.
+    """The file is not YAML as Deck reads it. Deck stops before it runs any step.
 
     - - {id: greet, kind: Message, spec: {message: "hello}}
     + - {id: greet, kind: Message, spec: {message: "hello"}}
@@ -35,7 +35,7 @@ declare(
 declare(
     "conflict-marker",
     Severity.BLOCKING,
-    """The file still holds the markers of an unfinished merge.
+    """The file still holds the markers of an unfinished merge. With them it is not YAML, and Deck cannot load it.
 
     @@ vars.yaml
     -<<<<<<< HEAD
@@ -62,7 +62,8 @@ declare(
 declare(
     "file-unreadable",
     Severity.BLOCKING,
-    """The file is not UTF-8 text, or is a link that loops or leaves the repository.
+    """The file is not UTF-8 text, or is a link that loops or leaves the repository. What Deck would read on site cannot
+    be checked.
 
     @@ vars.yaml
     -domain: site\x7f.example
@@ -120,7 +121,7 @@ def single_brace(workspace: Workspace) -> Iterator[Problem]:
 
 @format_rule("scenario-missing")
 def scenario_missing(workspace: Workspace) -> Iterator[Problem]:
-    """A workspace needs at least one scenario.
+    """A workspace needs at least one scenario. Without one, `deck apply` has nothing to run.
 
     @@ prepare.yaml
      - {id: greet, kind: Message, spec: {message: hello}}

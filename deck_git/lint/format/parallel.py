@@ -22,7 +22,8 @@ def _parallel(workspace: Workspace) -> Iterator[tuple[Workflow, list[Use]]]:
 
 @format_rule("parallel-split")
 def parallel_split(workspace: Workspace) -> Iterator[Problem]:
-    """The steps of one `parallelGroup` stand next to each other in their phase.
+    """The steps of one `parallelGroup` stand next to each other in their phase. Deck runs only adjacent steps together,
+    and refuses a group that is split.
 
      - {id: logs, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}
     -- {id: greet, kind: Message, spec: {message: hello}}
@@ -38,7 +39,8 @@ def parallel_split(workspace: Workspace) -> Iterator[Problem]:
 
 @format_rule("parallel-kind")
 def parallel_kind(workspace: Workspace) -> Iterator[Problem]:
-    """In a scenario, only commands, waits and the steps that place files may run in parallel.
+    """In a scenario, only commands, waits and the steps that place files may run in parallel. Deck's lint refuses any
+    other kind in a group.
 
      - {id: logs, kind: EnsureDirectory, parallelGroup: base, spec: {path: /srv/logs}}
     -- {id: swap, kind: Swap, parallelGroup: base, spec: {}}
@@ -54,7 +56,7 @@ def parallel_kind(workspace: Workspace) -> Iterator[Problem]:
 
 @format_rule("parallel-conflict")
 def parallel_conflict(workspace: Workspace) -> Iterator[Problem]:
-    """Two steps that run at the same time may not write the same path.
+    """Two steps that run at the same time may not write the same path. Which of them wins would be left to chance.
 
      - {id: logs, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}
     -- {id: data, kind: EnsureDirectory, parallelGroup: folders, spec: {path: /srv/logs}}

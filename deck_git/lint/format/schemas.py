@@ -40,7 +40,7 @@ declare(
 declare(
     "missing-field",
     Severity.BLOCKING,
-    """A required field is not set.
+    """A required field is not set. Deck has no default for it, and refuses the workflow.
 
     -- {id: motd, kind: WriteFile, spec: {content: hello}}
     +- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}
@@ -61,7 +61,7 @@ declare(
 declare(
     "conflicting-fields",
     Severity.BLOCKING,
-    """Two fields exclude each other.
+    """Two fields exclude each other. Deck does not choose between them, and refuses the workflow.
 
     -- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello, template: hello}}
     +- {id: motd, kind: WriteFile, spec: {path: /etc/motd, content: hello}}

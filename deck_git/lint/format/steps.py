@@ -70,7 +70,8 @@ def _fits_style(place: Place, text: str) -> bool:
 
 @format_rule("kind-role")
 def kind_role(workspace: Workspace) -> Iterator[Problem]:
-    """The Download kinds run only in prepare, and the kinds that change a host only in a scenario.
+    """The Download kinds run only in prepare, and the kinds that change a host only in a scenario. Deck's lint refuses
+    either in the other's place.
 
     -- {id: get, kind: DownloadImage, spec: {images: ["registry.k8s.io/pause:3.10"]}}
     +- {id: load, kind: LoadImage, spec: {images: ["registry.k8s.io/pause:3.10"], sourceDir: outputs/images}}
@@ -108,7 +109,8 @@ def register_invalid(workspace: Workspace) -> Iterator[Problem]:
 
 @format_rule("output-root")
 def output_root(workspace: Workspace) -> Iterator[Problem]:
-    """A prepare step writes files under `files`, images under `images` and packages under `packages`.
+    """A prepare step writes files under `files`, images under `images` and packages under `packages`. Deck's lint
+    refuses any other folder.
 
     @@ prepare.yaml
     -- {id: tool, kind: DownloadFile, spec: {source: {path: vendor/tool}, outputPath: bin/tool}}

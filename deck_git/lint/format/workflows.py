@@ -102,7 +102,8 @@ def phase_name(workspace: Workspace) -> Iterator[Problem]:
 
 @format_rule("register-twice")
 def register_twice(workspace: Workspace) -> Iterator[Problem]:
-    """A workflow registers each name once, even if the steps' conditions exclude each other.
+    """A workflow registers each name once, even if the steps' conditions exclude each other. Deck's lint does not
+    evaluate them, and refuses the second.
 
      - {id: motd, kind: WriteFile, register: {file: path}, spec: {path: /etc/motd, content: hello}}
     -- {id: issue, kind: WriteFile, register: {file: path}, spec: {path: /etc/issue, content: hello}}

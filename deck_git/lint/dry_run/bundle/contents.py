@@ -18,7 +18,8 @@ _GZIP = b"\x1f\x8b"
 
 @rule("checksum-differs", Severity.BLOCKING)
 def checksum_differs(dry_run: DryRun) -> Iterator[Problem]:
-    """A `sha256` is not that of the file: of the one in the repository, or the one that prepare was given.
+    """A `sha256` is not that of the file: of the one in the repository, or the one that prepare was given. Deck
+    compares them, and fails the step.
 
      - id: install
        kind: CopyFile

@@ -18,7 +18,8 @@ declare(
 declare(
     "taken-literally",
     Severity.ADVISORY,
-    """A regular expression, a wildcard, ~ or shell syntax is used where Deck takes text exactly as it is.
+    """A regular expression, a wildcard, ~ or shell syntax is used where Deck takes text exactly as it is. So it does
+    not match or expand as it was meant to.
 
      - id: relax-selinux
        kind: EditFile
@@ -57,7 +58,8 @@ declare(
 declare(
     "field-ignored",
     Severity.ADVISORY,
-    """Deck accepts a field and then does not use it, because of what else the step says.
+    """Deck accepts a field and then does not use it, because of what else the step says. The host then lacks something
+    that the file seems to ask for.
 
      - id: check-tools
        kind: CheckHost
@@ -83,7 +85,7 @@ declare(
 declare(
     "does-nothing",
     Severity.ADVISORY,
-    """A step or an edit succeeds without changing or checking anything.
+    """A step or an edit succeeds without changing or checking anything. The run looks as if that work were done.
 
      - id: start-time-sync
        kind: ManageService

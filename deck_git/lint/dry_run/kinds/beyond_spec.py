@@ -12,7 +12,8 @@ from deck_git.lint.rules import Problem, rule, run_rule, step_rule
 
 @rule("kind-too-new", Severity.BLOCKING)
 def kind_too_new(dry_run: DryRun) -> Iterator[Problem]:
-    """The Deck on site, which `deckVersion` names, is older than a kind that a workflow uses.
+    """The Deck on site, which `deckVersion` names, is older than a kind that a workflow uses. It refuses a kind that it
+    does not know.
 
      - {id: greet, kind: Message, spec: {message: hello}}
     @@ /.deck-git.yaml

@@ -21,7 +21,8 @@ declare(
 declare(
     "fields-conflict",
     Severity.BLOCKING,
-    """Two values of a step cannot go together, such as two logins for one registry, or apt options with dnf.
+    """Two values of a step cannot go together, such as two logins for one registry, or apt options with dnf. Deck fails
+    the step.
 
     @@ prepare.yaml
      - id: download-app
@@ -159,7 +160,7 @@ declare(
 declare(
     "platform-invalid",
     Severity.BLOCKING,
-    """A platform is not OS/ARCH or OS/ARCH/VARIANT, or is listed twice.
+    """A platform is not OS/ARCH or OS/ARCH/VARIANT, or is listed twice. Deck fails the step.
 
     @@ prepare.yaml
      - id: download-pause
@@ -214,7 +215,8 @@ declare(
 declare(
     "containerd-key",
     Severity.BLOCKING,
-    """A containerd setting has a key that Deck does not know, or a value or op of the wrong type for it.
+    """A containerd setting has a key that Deck does not know, or a value or op of the wrong type for it. Deck fails the
+    step.
 
      - id: use-systemd-cgroups
        kind: WriteContainerdConfig
@@ -241,7 +243,7 @@ declare(
 declare(
     "wrong-package-manager",
     Severity.BLOCKING,
-    """A step uses apt on a RHEL host, or dnf on a Debian host.
+    """A step uses apt on a RHEL host, or dnf on a Debian host. The host has no such program, so the step fails.
 
      - id: install-socat
        kind: InstallAptPackage
