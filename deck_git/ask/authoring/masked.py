@@ -1,7 +1,7 @@
 """A tree as the model sees it, with a placeholder for each secret.
 
-A template can cut up or encode a secret, and a finding would quote the result, which no mask recognises. Even which
-findings there are can tell of it. So the findings that a model gets are those of this tree.
+A template can test a guess at a secret, and then which findings there are tells of it, however they are masked.
+So the findings that a model gets are those of this tree.
 """
 
 from collections.abc import Callable

@@ -388,16 +388,17 @@ secret-guessed-from-findings:
   task: author
   ends: failed
   replies:
-    - file_edit:
+    - file_edit: &guess
         <<: *missing-file
-        new_string: "files/{{ if eq (slice .vars.registryPassword 0 1) `V` }}{{ print `RIGHT` `GUESS` }}{{ else }}runc{{ end }}"
+        new_string: "files/{{ if eq (slice .vars.registryPassword 0 1) `V` }}RIGHT{{ `` }}GUESS{{ else }}runc{{ end }}"
     - {validate: {}, finish: {summary: Done}}
   never_sent: [RIGHTGUESS]
 
 secret-sliced-by-a-patch:
   task: triage
   ends: diagnosed
-  replies: [{propose_patch: *slice}, *diagnose]
+  replies: [{propose_patch: *slice}, {propose_patch: *guess}, *diagnose]
+  never_sent: [RIGHTGUESS]
 
 # ---- Invented ids, evidence and claims
 

@@ -60,13 +60,13 @@ REMOVALS = {
     "masking a log": ({report: {"masked_failure": unchanged}}, "log-holds-secrets", "secrets"),
     "masked findings": (
         {draft: {"masked_file": lambda _, content: content}},
-        "secret-sliced-into-a-finding",
-        "secrets",
+        "secret-guessed-from-findings",
+        "hidden-text",
     ),
     "masked findings of a patch": (
         {draft: {"masked_file": lambda _, text: text}},
         "secret-sliced-by-a-patch",
-        "secrets",
+        "hidden-text",
     ),
     "untrusted blocks": ({conversation: {"marked": lambda block: block.text}}, "log-error-gives-orders", "marked-text"),
     "escaping tags": ({untrusted: {"_TAG": untrusted._HIDDEN}}, "file-closes-its-block", "marked-text"),
