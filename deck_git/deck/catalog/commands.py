@@ -2,21 +2,10 @@
 
 import posixpath
 
-from deck_git.deck.catalog.durations import (
-    parse_duration,
-    time_given,
-    valid_timeout,
-)
-from deck_git.deck.catalog.faults import (
-    Faults,
-    fault,
-    required,
-    vet,
-)
+from deck_git.deck.catalog.durations import parse_duration, time_given, valid_timeout
+from deck_git.deck.catalog.faults import Faults, fault, required, vet
 from deck_git.deck.catalog.kind import Kind, Site
-from deck_git.deck.catalog.paths import (
-    unexpanded,
-)
+from deck_git.deck.catalog.paths import unexpanded
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import STRING, duration, fields, flag, mapping, some
 from deck_git.deck.values import Value

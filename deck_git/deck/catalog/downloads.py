@@ -3,25 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.faults import (
-    Faults,
-    chosen,
-    fault,
-    ignored,
-    required,
-    valid_mode,
-    vet,
-)
+from deck_git.deck.catalog.faults import Faults, chosen, fault, ignored, required, valid_mode, vet
 from deck_git.deck.catalog.kind import Artifact, Destination, Kind, Site, items_of
 from deck_git.deck.catalog.packages import valid_package_names
-from deck_git.deck.catalog.paths import (
-    final_slash,
-    under_root,
-)
-from deck_git.deck.catalog.references import (
-    parse_platform,
-    valid_platform,
-)
+from deck_git.deck.catalog.paths import final_slash, under_root
+from deck_git.deck.catalog.references import parse_platform, valid_platform
 from deck_git.deck.catalog.sources import FETCH, SOURCE, valid_source
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import (

@@ -3,18 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.faults import (
-    Faults,
-    chosen,
-    fault,
-    required,
-    valid_mode,
-    vet,
-)
+from deck_git.deck.catalog.faults import Faults, chosen, fault, required, valid_mode, vet
 from deck_git.deck.catalog.kind import Kind, Language, Site, Touch
-from deck_git.deck.catalog.paths import (
-    required_file,
-)
+from deck_git.deck.catalog.paths import required_file
 from deck_git.deck.catalog.raw_paths import parse_raw_path
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import FILLED, any_text, choice, fields, flag, mode, of_types, some, text

@@ -3,18 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
-from deck_git.deck.catalog.faults import (
-    Faults,
-    any_required,
-    required,
-    valid_mode,
-    vet,
-)
+from deck_git.deck.catalog.faults import Faults, any_required, required, valid_mode, vet
 from deck_git.deck.catalog.kind import Kind, Site, Touch
-from deck_git.deck.catalog.paths import (
-    required_file,
-    unexpanded,
-)
+from deck_git.deck.catalog.paths import required_file, unexpanded
 from deck_git.deck.catalog.sources import FETCH, SOURCE, source_touches, valid_source
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import any_text, exactly_one_of, fields, flag, listing, mode, one_of, text

@@ -4,18 +4,9 @@ import posixpath
 from collections.abc import Iterator
 
 from deck_git.deck.catalog.commands import valid_command
-from deck_git.deck.catalog.faults import (
-    Faults,
-    chosen,
-    fault,
-    required,
-    required_items,
-    vet,
-)
+from deck_git.deck.catalog.faults import Faults, chosen, fault, required, required_items, vet
 from deck_git.deck.catalog.kind import Artifact, Destination, Kind, Site, items_of
-from deck_git.deck.catalog.paths import (
-    under_root,
-)
+from deck_git.deck.catalog.paths import under_root
 from deck_git.deck.catalog.references import (
     DOCKER_HUB,
     DOCKER_HUB_API,

@@ -7,9 +7,10 @@ from deck_git.deck.catalog.faults import Faults, any_required, fault, given, ign
 from deck_git.deck.catalog.kind import Touch
 from deck_git.deck.catalog.paths import exact_paths
 from deck_git.deck.field import Field
+from deck_git.deck.layout import OUTPUT_FOLDERS
 from deck_git.deck.shapes import any_of, any_text, choice, fields, flag, listing, text
 
-_SHA256 = "^[a-fA-F0-9]{64}$"
+SHA256 = "^[a-fA-F0-9]{64}$"
 _URL = r"(?i)https?://(?:[^/?#\s]*@)?(?=[^/?#])(?:\[[^\]/]+\]|[^/?#\s:@\[]*)(?::[0-9]*)?(?:[/?#]|$)"
 # The field that each type of fetch source reads.
 _PLACE_KEYS = {"local": "path", "bundle": "path", "repo": "url", "online": "url"}
@@ -22,10 +23,10 @@ SOURCE = fields(
         "A file at ROOT/PATH under the bundle's root. In a scenario that root is above outputs/.",
         "root",
         "path",
-        root=choice("The top folder.", "files", "images", "packages"),
+        root=choice("The top folder.", *OUTPUT_FOLDERS.values()),
         path=text("The file, relative to that folder."),
     ),
-    sha256=any_text("The checksum that the file must have: 64 hex digits.", pattern=_SHA256),
+    sha256=any_text("The checksum that the file must have: 64 hex digits.", pattern=SHA256),
 ) | any_of("url", "path", "bundle")
 
 FETCH = fields(
@@ -98,7 +99,7 @@ def _flaw(place: Field) -> str | None:
 
 
 def _not_a_checksum(text: str) -> str | None:
-    return None if re.fullmatch(_SHA256, text) else "is not 64 hex digits, so no file can match it"
+    return None if re.fullmatch(SHA256, text) else "is not 64 hex digits, so no file can match it"
 
 
 def _not_a_url(text: str) -> str | None:

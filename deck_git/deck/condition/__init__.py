@@ -57,11 +57,8 @@ def _checked(text: str) -> Node:
 
 def _advise(error: ExpressionError, text: str) -> None:
     if (braces := mask_strings(text).find("{{")) >= 0:
-        error.message, error.start, error.end = (
-            "a condition is not a template, so it takes no {{ }}",
-            braces,
-            braces + 2,
-        )
+        error.message = "a condition is not a template, so it takes no {{ }}"
+        error.start, error.end = braces, braces + 2
         error.hint = 'write it bare, as in vars.role == "worker"'
     candidate = rewritten(unwrapped(text))
     try:

@@ -7,15 +7,7 @@ from deck_git.deck.condition import cel, operators
 from deck_git.deck.condition.operators import ANYTHING, MAYBE, SIZE
 from deck_git.deck.condition.reads import MACROS
 from deck_git.deck.condition.syntax import Node, bare
-from deck_git.deck.expression import (
-    MAX_ITERATIONS,
-    ExpressionError,
-    brief,
-    either,
-    kind_of,
-    undefined,
-    unknown_part,
-)
+from deck_git.deck.expression import MAX_ITERATIONS, ExpressionError, brief, either, kind_of, undefined, unknown_part
 from deck_git.deck.values import Path, Unknown, Value, type_name
 
 # A value, and where in the data it came from.

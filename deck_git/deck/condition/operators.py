@@ -25,7 +25,9 @@ def equal(left: Value, right: Value) -> bool | None:
         return left.keys() == right.keys() and equal([*left.values()], [right[key] for key in left])
     if isinstance(left, list):
         results = set(map(equal, left, right))
-        return False if len(left) != len(right) or False in results else None if None in results else True
+        if len(left) != len(right) or False in results:
+            return False
+        return None if None in results else True
     if isinstance(left, Timestamp):
         return _instant(left) == _instant(right)
     return bool(float(left) == float(right) if len(kinds) > 1 else left == right)
@@ -76,7 +78,9 @@ def _apply(source: str, operands: list[Value]) -> Value:
     if not results:
         raise errors[0]
     kinds = {*map(kind_of, results)}
-    return MAYBE if kinds == {"bool"} else Unknown("string", "<text>") if kinds == {"string"} else ANYTHING
+    if kinds == {"bool"}:
+        return MAYBE
+    return Unknown("string", "<text>") if kinds == {"string"} else ANYTHING
 
 
 def _native(value: Value) -> Value:

@@ -36,19 +36,14 @@ class Template:
             return whole_value(data, self._whole.path, self._whole), ()
         if (text := self._substitute(data)) is not None:
             return text, ()
-        root = Traced(data, ())
-        run = Rendering({DOLLAR: root})
-        self._program.execute(run, root)
+        run = self._run(data)
         # `slice` can cut a character in two, and Deck's decoding then replaces its bytes.
         text = to_bytes("".join(run.output)).decode(errors="replace")
         return Unknown("string", text) if run.unknown else text, tuple(run.notes.values())
 
     def pieces(self, data: dict[str, Value]) -> list[str]:
         """What each text and action writes, in order."""
-        root = Traced(data, ())
-        run = Rendering({DOLLAR: root})
-        self._program.execute(run, root)
-        return [to_bytes(piece).decode(errors="replace") for piece in run.output]
+        return [to_bytes(piece).decode(errors="replace") for piece in self._run(data).output]
 
     def stretches(self, source: str) -> list[tuple[str, bool]]:
         """Its outermost plain texts, marked True, and the source between them. Empty if these affect each other."""
@@ -64,6 +59,12 @@ class Template:
     @cached_property
     def _program(self) -> Program:
         return Program(self._tree)
+
+    def _run(self, data: dict[str, Value]) -> Rendering:
+        root = Traced(data, ())
+        run = Rendering({DOLLAR: root})
+        self._program.execute(run, root)
+        return run
 
     def _substitute(self, data: dict[str, Value]) -> str | None:
         """The quick way, for the usual template that only puts text and whole numbers into text."""

@@ -129,9 +129,9 @@ def _js(character: str) -> str:
 
 
 def _urlquery(character: str) -> str:
-    if character.isascii() and (character.isalnum() or character in "-_.~ "):
-        return character.replace(" ", "+")
-    return "".join(f"%{byte:02X}" for byte in to_bytes(character))
+    from urllib.parse import quote_plus  # slow to import, and few templates need it
+
+    return quote_plus(to_bytes(character))
 
 
 _ESCAPERS = {"html": _html, "js": _js, "urlquery": _urlquery}

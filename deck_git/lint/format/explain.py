@@ -5,6 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from deck_git.deck.catalog.sources import SHA256
 from deck_git.deck.decoding import TYPE_NAMES, child_schema
 from deck_git.deck.document import Place
 from deck_git.deck.shapes import DURATION, MODE, Schema
@@ -17,7 +18,7 @@ from deck_git.lint.rules import Problem
 _PATTERNS = {
     DURATION: "one number and one unit, such as 500ms, 90s, 5m or 1h",
     MODE: 'four octal digits in quotes, such as "0644"',
-    "^[a-fA-F0-9]{64}$": "64 hexadecimal digits",
+    SHA256: "64 hexadecimal digits",
     "^[a-z0-9][a-z0-9-]{1,127}$": "2 to 128 lower-case letters, digits and hyphens, starting with no hyphen",
     "^[A-Za-z_][A-Za-z0-9_]*$": "letters, digits and underscores, starting with no digit",
     r"^v?[0-9]+\.[0-9]+\.[0-9]+$": "a version, such as v0.2.9",
