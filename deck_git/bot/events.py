@@ -23,18 +23,18 @@ class Handled:
 
     replies: list[Reply] = field(default_factory=list)
     checked: Checked | None = None
+    own_account: str | None = None  # set if a person gave a command as the account that the bot writes as
 
 
 def handle(job: Job, handled: Handled) -> None:
     _handle(job, handled)
     # The bot may learn who it is only by writing, and so find that another App's marker hid a command.
-    if job.forge.presumed and (handled.checked or _is_from_a_writer(job)) and job.forge.presumed_wrongly():
+    if (
+        job.forge.presumed
+        and (handled.checked or job.forge.may_command(job.event.actor))
+        and job.forge.presumed_wrongly()
+    ):
         _handle(job, handled)
-
-
-def _is_from_a_writer(job: Job) -> bool:
-    """What the bot writes with a person's token comes back as that person's event, and must start nothing."""
-    return not job.forge.is_own(job.event.actor) and job.forge.can_write(job.event.actor)
 
 
 def _handle(job: Job, handled: Handled) -> None:
@@ -74,7 +74,7 @@ def _on_pull(topic: PullTopic, handled: Handled) -> None:
     # Decided as each one's turn comes, since an earlier command may have approved the plan.
     meant = (each for each in _commands_on(topic) if not each.review or is_plan_review(topic, each))
     _answer(topic, meant, lambda command: _carry_out(topic, command), handled)
-    is_due = handled.replies or not event.is_spoken or _is_from_a_writer(job)
+    is_due = handled.replies or not event.is_spoken or job.forge.may_command(event.actor)
     # An outsider's comment starts nothing, but its run may have displaced that of a review.
     if is_due or (topic.thread.form and reviews_changed(topic, topic.thread.form[0].approvals)):
         handled.checked = check_pull(topic)
@@ -99,6 +99,8 @@ def _answer(topic: Topic, found: Iterable[Command], carry_out: Callable[[Command
         if job.forge.may_command(command.user):
             handled.replies.append(_outcome(job, command, carry_out))
             _post(topic, command, handled.replies[-1])
+        elif command.user.login == job.event.actor.login == job.forge.login:
+            handled.own_account = command.user.login
 
 
 def _outcome(job: Job, command: Command, carry_out: Callable[[Command], Reply]) -> Reply:

@@ -102,8 +102,7 @@ class Forge:
         return self._writers[user.login]
 
     def may_command(self, user: User) -> bool:
-        """A token may be a person's. Every workflow writes as the runner, so that account is never one."""
-        return user.login != self.RUNNER_LOGIN and self.can_write(user)
+        return not self.is_own(user) and self.can_write(user)
 
     def _has_write_access(self, login: str) -> bool:
         try:

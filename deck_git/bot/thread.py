@@ -41,7 +41,7 @@ class Thread:
         self._answers: list[tuple[Answered, Comment]] = []
         for comment in comments:
             marker = marker_of(comment.body)
-            # The bot's account may be a person's. All that the bot writes is marked, if perhaps by another version.
+            # All that the bot writes is marked, if perhaps by another version.
             if not (comment.body.lstrip().startswith(OPENING) and forge.may_be_own(comment.user)):
                 self._others.append(comment)
             elif isinstance(marker, Answered):

@@ -65,7 +65,10 @@ def run(args: argparse.Namespace) -> int:
     status = _report(handled.checked) if handled.checked else 0
     for failure in failures:
         show(workflow_command("error", failure, title="deck-git"))
-    if not (texts or failures):
+    if handled.own_account:
+        advice = f"The bot writes as {handled.own_account}, so it takes no command from them. Give it its own account."
+        show(workflow_command("warning", advice, title="deck-git"))
+    elif not (texts or failures):
         tell("nothing to do: no command from someone with write access is open")
     return DeckGitError.exit_status if failures else status
 

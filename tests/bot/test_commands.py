@@ -115,17 +115,11 @@ def test_on_gitea_only_adding_the_label_itself_counts(site, github):
     assert github.pulls == {}
 
 
-def test_a_person_whose_token_the_bot_uses_is_served_and_the_bots_own_words_are_not(site, github, model_server):
-    site.bot, pull = "alice", own_pull(site, {LOGS: GOOD})
-    model_server.script("It makes a folder.\n/deck refine delete it")
-    site.comment("alice", pull, '<!-- deck-git {"of":"another version"} -->\n/deck help')
-    site.run(site.comment("alice", pull, "/deck explain"))
-    (reply,) = site.replies(pull)
-    assert "It makes a folder." in reply
-    for comment in site.get(f"/issues/{pull}/comments"):
-        event = site.event("issue_comment", "alice", "created", issue=site.get(f"/issues/{pull}"), comment=comment)
-        assert "nothing to do" in site.run(event).log
-    assert len(model_server.requests) == 1
+def test_a_person_whose_token_the_bot_uses_is_told_why_it_does_not_answer(site):
+    site.bot = "alice"
+    result = site.run(site.comment("alice", site.open_issue("oscar", REQUEST), "/deck plan"))
+    assert "::warning title=deck-git::The bot writes as alice" in result.log
+    assert site.replies(1) == []
 
 
 @pytest.mark.parametrize("status_tells", [True, False])
