@@ -6,6 +6,7 @@ from typing import TypeAlias
 from deck_git.deck.catalog.kind import Fault, Site
 from deck_git.deck.field import Field
 from deck_git.deck.shapes import Schema
+from deck_git.deck.spelling import listed
 from deck_git.deck.values import Unknown, Value, dotted
 
 Faults: TypeAlias = Iterator[Fault]
@@ -86,7 +87,7 @@ def chosen_or_default(field: Field, shape: Schema, fallback: str) -> Faults:
 
 
 def not_among(text: str, choices: tuple[str, ...]) -> str | None:
-    return None if text in choices else f'is "{text}", not {" or ".join(choices)}'
+    return None if text in choices else f'is "{text}", not {listed(choices, "or")}'
 
 
 def valid_mode(field: Field) -> Faults:
