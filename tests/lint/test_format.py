@@ -198,3 +198,9 @@ def test_deck_asks_less_of_what_only_prepare_imports():
 
 def test_a_fix_never_drops_an_anchor():
     assert fixed_files(Overlay(site(step("Swap", "{&a 1: b, fstabPath: *a}"))), [""], Options()) == {}
+
+
+@pytest.mark.parametrize("length", [100, 3000])
+def test_no_part_of_a_long_secret_is_shown(length):
+    text = step("ManageService", "{name: a, state: '{{ .vars.token }}'}")
+    assert "Zq7Zq7" not in repr(only(f"{text}@@ vars.yaml\ntoken: {'Zq7' * length}"))

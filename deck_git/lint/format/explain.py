@@ -243,7 +243,9 @@ def _shown(value: Value) -> str:
     if isinstance(value, dict | list | None):
         return type_name(value)
     text = value if isinstance(value, str) else str(value).lower()
-    return text[:80] if text and text == text.strip() else repr(text[:80])
+    if len(text) > 80:  # a part of it could be a part of a secret, which masking would not know
+        return f"a text of {len(text)} characters"
+    return text if text and text == text.strip() else repr(text)
 
 
 _WORDINGS: dict[str, Callable[[_Complaint], Problem]] = {
