@@ -9,7 +9,7 @@ from deck_git.cli import output
 from deck_git.cli.location import Selection, last_commit, locate
 from deck_git.gate.advice import with_new_advice
 from deck_git.gate.files import concerning
-from deck_git.lint.finding import Finding, Silenced, Verdict
+from deck_git.lint.finding import Finding, Silenced, Verdict, joined
 from deck_git.lint.judge import Options, judge
 from deck_git.report.findings import FORMATS
 
@@ -27,7 +27,7 @@ def judge_and_show(selections: Sequence[Selection], args: argparse.Namespace, pl
     location, verdict = verdicts[0]
     folder = location.folder
     if len(verdicts) > 1 or folder.split("/")[0] == "..":
-        verdict, folder = _joined([_from_here(each, location.top) for location, each in verdicts]), ""
+        verdict, folder = joined([_from_here(each, location.top) for location, each in verdicts]), ""
     output.show(FORMATS[args.format](verdict, output.view(folder)))
     return 0 if verdict.passed else 1
 
@@ -56,15 +56,4 @@ def _from_here(verdict: Verdict, top: str) -> Verdict:
         workspaces=tuple(os.path.relpath(os.path.join(top, root)) for root in verdict.workspaces),
         findings=tuple(map(moved, verdict.findings)),
         silenced=tuple(Silenced(moved(finding), by) for finding, by in verdict.silenced),
-    )
-
-
-def _joined(verdicts: Sequence[Verdict]) -> Verdict:
-    findings = (finding for verdict in verdicts for finding in verdict.findings)
-    return Verdict(
-        tuple(root for verdict in verdicts for root in verdict.workspaces),
-        tuple(sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))),
-        tuple(text for verdict in verdicts for text in verdict.loosened),
-        tuple(silenced for verdict in verdicts for silenced in verdict.silenced),
-        sum(verdict.left_out for verdict in verdicts),
     )

@@ -1,5 +1,6 @@
 """What lint reports. Results know nothing of how they are printed."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -67,3 +68,18 @@ class Verdict(NamedTuple):
     @property
     def passed(self) -> bool:
         return not self.blocking
+
+
+def joined(verdicts: Sequence[Verdict]) -> Verdict:
+    """One verdict on all their workspaces."""
+    return Verdict(
+        tuple(root for verdict in verdicts for root in verdict.workspaces),
+        tuple(sorted((finding for verdict in verdicts for finding in verdict.findings), key=by_place)),
+        tuple(line for verdict in verdicts for line in verdict.loosened),
+        tuple(silenced for verdict in verdicts for silenced in verdict.silenced),
+        sum(verdict.left_out for verdict in verdicts),
+    )
+
+
+def by_place(finding: Finding) -> tuple[str, int, int, str]:
+    return finding.path, finding.line, finding.column, finding.rule

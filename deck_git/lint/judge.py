@@ -6,7 +6,7 @@ from deck_git.deck.layout import SETTINGS
 from deck_git.lint.analysis import Analysis, Options, analyse
 from deck_git.lint.baseline import Baseline
 from deck_git.lint.causes import Cause, gather
-from deck_git.lint.finding import Finding, Severity, Silenced, Stage, Verdict
+from deck_git.lint.finding import Finding, Severity, Silenced, Stage, Verdict, by_place, joined
 from deck_git.lint.ignores import Ignore
 from deck_git.lint.rules import RULES, Problem
 from deck_git.lint.settings_file import SettingsFile
@@ -29,12 +29,7 @@ def judge(
         _judge(analyse(snapshot, root, options), Baseline(base, root, options) if base else None, demand)
         for root in roots
     ]
-    return Verdict(
-        tuple(roots),
-        tuple(sorted((finding for verdict in verdicts for finding in verdict.findings), key=_by_place)),
-        tuple(line for verdict in verdicts for line in verdict.loosened),
-        tuple(silenced for verdict in verdicts for silenced in verdict.silenced),
-    )
+    return joined(verdicts)
 
 
 def _judge(head: Analysis, base: Baseline | None, demand: Demand | None) -> Verdict:
@@ -51,13 +46,13 @@ def _judge(head: Analysis, base: Baseline | None, demand: Demand | None) -> Verd
     extra = [ignore.unused() for ignore in head.ignores if ignore not in used] + list(demand(head) if demand else ())
     findings += filter(None, (head.finding(cause, rules) for cause in gather(head.dry_run, extra)))
     if base is None:
-        return Verdict((), tuple(findings))
+        return Verdict((head.workspace.root,), tuple(findings))
     new = {ignore: f"{ignore.place} ignores {ignore.rule}" for ignore in base.new_ignores(head)}
     silenced = [Silenced(finding, new[ignore]) for ignore, finding in ignored if finding and ignore in new]
     changed = list(base.changed_settings(head))
     if changed:
         silenced += _silenced_by_settings(head, base, findings)
-    return Verdict((), tuple(findings), (*changed, *new.values()), tuple(silenced))
+    return Verdict((head.workspace.root,), tuple(findings), (*changed, *new.values()), tuple(silenced))
 
 
 def _aged(finding: Finding, cause: Cause, head: Analysis, base: Baseline | None) -> Finding:
@@ -85,13 +80,9 @@ def _silenced_by_settings(head: Analysis, base: Baseline, shown: list[Finding]) 
     """The findings that the same files would have, or that would block, under the base's settings."""
     workspace = head.workspace
     before = Analysis(workspace.snapshot, workspace.root, head.options, SettingsFile(base.settings_file.settings))
-    still = {(_by_place(finding), finding.old or finding.severity is Severity.BLOCKING) for finding in shown}
+    still = {(by_place(finding), finding.old or finding.severity is Severity.BLOCKING) for finding in shown}
     for finding in _judge(before, None, None).findings:
-        place = _by_place(finding)
+        place = by_place(finding)
         weaker = (place, True) not in still and (finding.severity is Severity.BLOCKING or (place, False) not in still)
         if weaker:
             yield Silenced(finding, workspace.path(SETTINGS))
-
-
-def _by_place(finding: Finding) -> tuple[str, int, int, str]:
-    return finding.path, finding.line, finding.column, finding.rule
